@@ -4,7 +4,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 NATIVE := build/native
 SITE_PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
-C_FILES = $(shell find include src nist firmware python examples tests -name '*.[ch]')
+C_FILES = $(shell find include src research nist firmware python examples tests -name '*.[ch]')
 
 HOST_PACKAGES := gcc libc6-dev cmake ninja-build python3-venv
 CROSS_PACKAGES := gcc-arm-none-eabi libnewlib-arm-none-eabi

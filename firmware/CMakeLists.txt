@@ -1,6 +1,7 @@
 # Links one program for the emulator against a library built before. veilkem.lab.build sets:
 #   LIBRARY  the path of libveilkem.a    SOURCES  the program's files
 #   DEFINES  its macros                  KEEP     its entry points
+#   RESEARCH optional, the path of libveilkem-research.a
 cmake_minimum_required(VERSION 3.20)
 project(veilkem_firmware LANGUAGES C ASM)
 
@@ -10,6 +11,10 @@ target_include_directories(program PRIVATE . ../include ../src)
 target_compile_definitions(program PRIVATE ${DEFINES})
 target_compile_options(program PRIVATE
   "$<$<COMPILE_LANGUAGE:C>:-ffreestanding;-ffunction-sections;-fdata-sections;-Wall;-Wextra>")
+if(RESEARCH)
+  target_include_directories(program PRIVATE ../research)
+  target_link_libraries(program PRIVATE "${RESEARCH}")
+endif()
 target_link_libraries(program PRIVATE "${LIBRARY}")
 
 list(GET KEEP 0 entry)

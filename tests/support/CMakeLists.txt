@@ -12,6 +12,8 @@ veilkem_add_library(veilkem ${TYPE} ${SHARES} ${ARCH})
 
 if(TYPE STREQUAL "SHARED")
   target_sources(veilkem PRIVATE shim.c)
+  # Several are loaded at once, so research/ must know its own by path.
+  set_target_properties(veilkem PROPERTIES NO_SONAME ON)
   target_link_options(veilkem PRIVATE LINKER:-Bsymbolic,--wrap=vk_masks_take,--wrap=vk_uniform)
 endif()
 

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from veilkem.lab.build import FIRMWARE, TOOLCHAIN, BuildError
+from veilkem.lab.build import FIRMWARE, RESEARCH, TOOLCHAIN, BuildError
 from veilkem.lab.cache import cached
 
 SUPPORT = Path(__file__).resolve().parent
@@ -24,11 +24,11 @@ def run(*command):
     return result.stdout
 
 
-def _build(product, inputs, **options):
+def _build(product, inputs, project=SUPPORT, **options):
     definitions = [f"-D{name}={value}" for name, value in options.items()]
 
     def make(folder):
-        run("cmake", "-G", "Ninja", "-S", SUPPORT, "-B", folder, *definitions)
+        run("cmake", "-G", "Ninja", "-S", project, "-B", folder, *definitions)
         run("cmake", "--build", folder)
         return folder / product
 
@@ -45,6 +45,20 @@ def host_library(shares, flags, *, compiler="gcc", shared=False):
         ARCH="portable",
         CMAKE_C_COMPILER=compiler,
         CMAKE_C_FLAGS=flags,
+    )
+
+
+def host_research(shares, flags):
+    """research/ as a shared library, which loads the shared host_library of these flags."""
+    return _build(
+        "libveilkem-research.so",
+        [RESEARCH],
+        project=RESEARCH,
+        TYPE="SHARED",
+        VEILKEM_SHARES=shares,
+        CMAKE_C_COMPILER="gcc",
+        CMAKE_C_FLAGS=flags,
+        CMAKE_C_STANDARD_LIBRARIES=host_library(shares, flags, shared=True),
     )
 
 

@@ -11,19 +11,23 @@ from veilkem.lab.cache import cached
 _HEADERS = ("include/veilkem/*.h", "src/*/*.h", "src/schemes/*/*.h", "tests/support/shim.h")
 
 
-def declarations(shares):
+def declarations(shares, research=False):
     """Types, functions, variables and the public size constants, at this share count."""
+    headers = [path for pattern in _HEADERS for path in sorted(ROOT.glob(pattern))]
+    if research:
+        headers += [h for h in sorted(ROOT.glob("research/*/*.h")) if h.parent.name != "harness"]
 
     def make(folder):
-        (folder / "declarations.h").write_text(_translate(shares, folder))
+        (folder / "declarations.h").write_text(_translate(shares, headers, folder))
         return folder / "declarations.h"
 
-    return cached("declarations.h", [*HOST_INPUTS, Path(__file__)], str(shares), make).read_text()
+    inputs = [*HOST_INPUTS, *headers, Path(__file__)]
+    return cached("declarations.h", inputs, str(shares), make).read_text()
 
 
-def _translate(shares, folder):
-    headers = [path for pattern in _HEADERS for path in sorted(ROOT.glob(pattern))]
-    compiler = ["gcc", f"-DVEILKEM_SHARES={shares}", f"-I{ROOT}/include", f"-I{ROOT}/src"]
+def _translate(shares, headers, folder):
+    compiler = ["gcc", f"-DVEILKEM_SHARES={shares}"]
+    compiler += [f"-I{ROOT / name}" for name in ("include", "src", "research")]
     compiler += [f"-include{header}" for header in headers]
     source = run(*compiler, "-E", "-ffreestanding", "-D__attribute__(x)=", "-xc", "/dev/null")
     tree = CParser().parse(source)

@@ -12,7 +12,7 @@ import cffi
 import numpy as np
 import pytest
 
-from support.builds import host_library
+from support.builds import host_library, host_research
 from support.declarations import declarations
 from veilkem.binding import load_native
 
@@ -42,10 +42,10 @@ def buffer(data):
 class Native:
     """Has the library's names as attributes. Its functions take arrays and bytes as pointers."""
 
-    def __init__(self, shares, path):
+    def __init__(self, shares, path, research=False):
         self.shares = shares
         self.ffi = cffi.FFI()
-        self.ffi.cdef(declarations(shares))
+        self.ffi.cdef(declarations(shares, research))
         self.symbols = self.ffi.dlopen(str(path))
 
     def __getattr__(self, name):
@@ -89,8 +89,11 @@ class Native:
 
 
 @functools.cache
-def checked(shares):
+def checked(shares, research=False):
+    """With `research`, it also has the names of research/."""
     flags = _SANITIZED if SANITIZE in os.environ else _CHECKED
+    if research:
+        return Native(shares, host_research(shares, flags), research=True)
     return Native(shares, host_library(shares, flags, shared=True))
 
 

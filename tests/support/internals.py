@@ -18,10 +18,14 @@ NOISE_PLANES = 4
 class Work:
     """A vk_work whose masks, like the sharings that it makes, follow from a seed."""
 
-    def __init__(self, shares, seed=0):
-        self.lib, self.shares = checked(shares), shares
+    def __init__(self, shares, seed=0, research=False):
+        """With `research`, lib also has the gadgets of research/, and there is room for them."""
+        self.lib = checked(shares, research=True) if research else checked(shares)
+        self.shares = shares
         self.ffi, self.rng = self.lib.ffi, np.random.default_rng([shares, seed])
-        self.memory = np.ones(self.lib.VEILKEM_ML_KEM_1024_WORKSPACE_BYTES, np.uint8)
+        self.memory = np.ones(
+            self.lib.VEILKEM_ML_KEM_1024_WORKSPACE_BYTES << 2 * research, np.uint8
+        )
         self.work = self.ffi.new("vk_work *")
         self.lib.vk_work_start(self.work, self.memory, self.memory.size)
         self.mask_key = self.rng.bytes(32)

@@ -12,8 +12,9 @@ from typer.core import TyperCommand
 
 from veilkem.binding import check_shares
 from veilkem.cli import bench_tables
+from veilkem.cli.bench_gadgets import bench_gadgets
 from veilkem.cli.console import print_json, progress
-from veilkem.cli.options import SCHEME_NAMES, Json, Target, TargetOption
+from veilkem.cli.options import SCHEME_NAMES, Json, Target, TargetOption, given
 from veilkem.errors import InputError
 from veilkem.lab.tools import require_emulator
 from veilkem.schemes import Scheme, find_scheme
@@ -26,7 +27,7 @@ _DEFAULT_SHARES = [1, 2, 3, 4, 8]
 
 
 class ListCommand(TyperCommand):
-    """Reads `--shares 2 3` as `--shares 2 --shares 3`, and likewise --scheme."""
+    """Reads `--shares 2 3` as `--shares 2 --shares 3`, and likewise --scheme and --gadget."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         spelled_out: list[str] = []
@@ -34,13 +35,14 @@ class ListCommand(TyperCommand):
         for argument in args:
             if argument.startswith("--"):
                 option = argument.partition("=")[0]
-            elif option in ("--scheme", "--shares") and spelled_out[-1] != option:
+            elif option in ("--scheme", "--shares", "--gadget") and spelled_out[-1] != option:
                 spelled_out.append(option)
             spelled_out.append(argument)
         return super().parse_args(ctx, spelled_out)
 
 
 def bench(
+    context: typer.Context,
     target: TargetOption = Target.CORTEX_M4,
     scheme: Annotated[
         list[str], typer.Option(metavar="S...", help=f"Any of {SCHEME_NAMES}.")
@@ -48,13 +50,22 @@ def bench(
     shares: Annotated[
         list[int], typer.Option(metavar="N...", help="Share counts, 1 to 16.")
     ] = _DEFAULT_SHARES,
+    gadget: Annotated[
+        list[str] | None,
+        typer.Option(metavar="G...", help="Gadgets in place of schemes; a wrong name lists them."),
+    ] = None,
     profile: Annotated[bool, typer.Option("--profile", help="Add the cycles by step.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Measure key generation, encapsulation and decapsulation."""
+    """Measure key generation, encapsulation and decapsulation, or gadgets."""
     schemes = list(dict.fromkeys(map(find_scheme, scheme)))
     for count in shares:
         check_shares(count)
+    if gadget:
+        if profile or given(context, "scheme"):
+            raise InputError("--gadget goes with neither --scheme nor --profile; leave one out")
+        bench_gadgets(gadget, shares if given(context, "shares") else None, target, as_json)
+        return
     if target is Target.CORTEX_M4:
         report = cortex_m4_report(schemes, shares, profile)
     elif profile:

@@ -9,7 +9,7 @@ import typer
 
 from veilkem.binding import check_shares
 from veilkem.cli.console import err
-from veilkem.cli.options import SCHEME_NAMES, Json, Shares, Target, TargetOption
+from veilkem.cli.options import SCHEME_NAMES, Json, Shares, Target, TargetOption, given
 from veilkem.errors import InputError
 from veilkem.lab.tools import require_emulator, require_extra
 
@@ -137,7 +137,7 @@ def leak(
         raise InputError("leakage is modelled only for --target cortex-m4")
     if scheme is not None and (order > 1 or bivariate):
         raise InputError("whole operations are tested at first order; use --gadget for more")
-    if bivariate and _given(context, "order") and order != 2:
+    if bivariate and given(context, "order") and order != 2:
         raise InputError("--bivariate is a test of order 2; leave out --order")
     if not math.isfinite(noise) or noise > 1e6:
         raise InputError(f"--noise must be at most a million bits, not {noise}")
@@ -177,15 +177,10 @@ def leak(
     finish(experiment, report=report, resume=resume, scheduler=scheduler, as_json=as_json)
 
 
-def _given(context: typer.Context, name: str) -> bool:
-    source = context.get_parameter_source(name)
-    return source is not None and source.name == "COMMANDLINE"
-
-
 def _check_combination(context: typer.Context) -> None:
-    chosen = [name for name in _SUBJECTS if _given(context, name)]
+    chosen = [name for name in _SUBJECTS if given(context, name)]
     if len(chosen) != 1:
         raise InputError("name one subject: --scheme, --gadget, --elf or --recorded")
     for name, subjects in _APPLIES_TO.items():
-        if _given(context, name) and chosen[0] not in subjects:
+        if given(context, name) and chosen[0] not in subjects:
             raise InputError(f"--{name.replace('_', '-')} does not apply to --{chosen[0]}")

@@ -16,8 +16,9 @@ Compiler = Literal["gcc", "clang"]
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 SOURCE_ROOT = _PACKAGE / "sources" if (_PACKAGE / "sources").is_dir() else _PACKAGE.parents[1]
-"""Holds include/, src/ and firmware/: the wheel's own copy, or else the checkout."""
+"""Holds include/, src/, firmware/ and research/: the wheel's own copy, or else the checkout."""
 FIRMWARE = SOURCE_ROOT / "firmware"
+RESEARCH = SOURCE_ROOT / "research"
 TOOLCHAIN = FIRMWARE / "cortex-m4.cmake"
 
 _PROGRAMS = {"gcc": ["arm-none-eabi-gcc"], "clang": ["clang", "ld.lld", "arm-none-eabi-gcc"]}
@@ -79,11 +80,13 @@ def build_firmware(
     lto: bool = False,
     defines: Mapping[str, str] | None = None,
     keep: Sequence[str] = ("main",),
+    research: bool = False,
 ) -> Path:
     """An ELF of these C and assembly files, linked with the library of `build_library`.
 
     The program may include headers from include/, src/, firmware/ and its own folders. `defines`
-    reach the program only. The linker drops whatever the functions in `keep` do not need.
+    reach the program only. The linker drops whatever the functions in `keep` do not need. With
+    `research` it may also use the gadgets and headers of research/.
     """
     library = build_library(
         shares=shares, arch=arch, compiler=compiler, optimization=optimization, lto=lto
@@ -96,10 +99,19 @@ def build_firmware(
         "DEFINES": ";".join(f"{name}={value}" for name, value in macros.items()),
         "KEEP": ";".join(keep),
     }
+    if research:
+        options["RESEARCH"] = str(_build_research(shares, compiler, optimization, lto))
     folders = sorted({FIRMWARE, *(file.parent for file in files)})
     headers = [p for d in folders for kind in ("*.h", "*.inc") for p in sorted(d.glob(kind))]
     inputs = [*files, *headers, FIRMWARE]
     return _build(FIRMWARE, "program.elf", options, inputs, compiler)
+
+
+def _build_research(shares: int, compiler: Compiler, optimization: str | None, lto: bool) -> Path:
+    options = _toolchain_options(compiler, optimization, lto)
+    options |= {"VEILKEM_SHARES": str(shares), "TYPE": "STATIC"}
+    inputs = [RESEARCH, FIRMWARE, *_LIBRARY_INPUTS]
+    return _build(RESEARCH, "libveilkem-research.a", options, inputs, compiler)
 
 
 def _toolchain_options(compiler: Compiler, optimization: str | None, lto: bool) -> dict[str, str]:

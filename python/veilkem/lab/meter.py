@@ -28,6 +28,7 @@ OTHER = "other"
 _PAGE = 0x1000
 _RAM, _RAM_SIZE = 0x2000_0000, 1 << 20
 _RNG, _RNG_STATUS, _RNG_DATA = 0x5006_0000, 0x804, 0x808
+_LEAK_DATA = 0x80C  # LEAK_DATA_RNG of veilkem_leak.h, so that a harness can be measured
 _EXIT = 0x1FFF_F000  # the return address that a called function is given
 
 _MAX_DEPTH, _MAX_STEPS = 64, 32
@@ -126,7 +127,14 @@ class Meter:
             end=address,
         )
 
-    def call(self, function: str, *, measure: str | None = None, limit: int = 2 * 10**9) -> Run:
+    def call(
+        self,
+        function: str,
+        *,
+        argument: int = 0,
+        measure: str | None = None,
+        limit: int = 2 * 10**9,
+    ) -> Run:
         """Run `function` to its return, measuring it or else its one call of `measure`.
 
         A measured call lasts from its first instruction until control is back at its return
@@ -137,6 +145,7 @@ class Meter:
         state.step_cycles[:] = [0] * _MAX_STEPS
         state.cycle_limit = state.cycles + limit
         state.end = state.calls = state.fault = state.depth = self._random_words = 0
+        self._cpu.reg_write(arm_const.UC_ARM_REG_R0, argument)
         self._execute(self.image.symbol(function).address)
         if state.calls != 1:
             raise CheckError(f"{function} called {measure} {state.calls} times, not once")
@@ -233,6 +242,8 @@ class Meter:
 
     def _read_generator(self, _cpu: object, offset: int, _size: int, _user: None) -> int:
         """A word is made every RNG_CYCLES_PER_WORD while the FIFO has room; an empty one stalls."""
+        if offset == _LEAK_DATA:
+            return self._random.getrandbits(32)
         if offset != _RNG_DATA:
             return int(offset == _RNG_STATUS)
         state = self._state

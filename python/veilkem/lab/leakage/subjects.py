@@ -1,5 +1,6 @@
 """The parts of the library that can be tested, and the harness of each in firmware/leak/."""
 
+import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -7,6 +8,9 @@ from typing import Literal
 from veilkem.errors import InputError
 from veilkem.lab.build import FIRMWARE, Compiler, build_firmware, compiler_version
 from veilkem.lab.leakage.debug_info import compilers_named_in
+from veilkem.lab.research.catalogue import CATALOGUE, choose, name_in
+from veilkem.lab.research.gadget import Choice
+from veilkem.lab.research.program import build_program, with_choice
 from veilkem.schemes import Scheme
 
 Operation = Literal["decaps", "encaps", "keygen"]
@@ -59,10 +63,23 @@ def operation_subject(scheme: Scheme, operation: Operation, build: Build) -> Sub
     return _built(name, f"{operation}.c", defines, build, exclude)
 
 
-def gadget_subject(name: str, build: Build) -> Subject:
-    name = name.lower().replace("_", "-")
+def find_gadget(text: str, shares: int) -> str | Choice:
+    """One of KERNELS or GADGETS, or a gadget of the papers with its parameters."""
+    name = name_in(text)
+    if name in CATALOGUE:
+        return choose(text, shares)
     if name not in KERNELS + GADGETS:
-        raise InputError(f"unknown gadget {name!r}; choose from {', '.join(KERNELS + GADGETS)}")
+        known = ", ".join([*KERNELS, *GADGETS, *CATALOGUE])
+        raise InputError(f"unknown gadget {name!r}; choose from {known}")
+    if ":" in text:
+        raise InputError(f"{name} has no parameters; leave out all from the colon on")
+    return name
+
+
+def gadget_subject(text: str, build: Build) -> Subject:
+    name = find_gadget(text, build.shares)
+    if isinstance(name, Choice):
+        return _research_subject(name, build)
     source = "kernels.c" if name in KERNELS else "gadgets.c"
     return _built(name, source, {"SUBJECT": name.replace("-", "_")}, build)
 
@@ -83,5 +100,14 @@ def _built(
         defines=defines,
         keep=ENTRY_POINTS,
     )
+    return _subject(name, elf, build, exclude)
+
+
+def _research_subject(choice: Choice, build: Build) -> Subject:
+    program = build_program(plain_gates=choice.plain_gates, **dataclasses.asdict(build))
+    return _subject(str(choice), with_choice(program, choice), build, choice.gadget.exclude)
+
+
+def _subject(name: str, elf: Path, build: Build, exclude: tuple[str, ...]) -> Subject:
     flags = build.optimization + " -flto" * build.lto
     return Subject(name, elf, f"{compiler_version(build.compiler)}, {flags}", build.shares, exclude)

@@ -1,0 +1,1 @@
+"""The gadgets of the papers, which research/ implements, by name."""

@@ -1,0 +1,5 @@
+"""The gadgets of Bache et al. 2020."""
+
+from veilkem.lab.research.gadget import Gadget
+
+GADGETS: tuple[Gadget, ...] = ()

@@ -1,0 +1,55 @@
+"""All the papers' gadgets. Each paper lists its own in a module of this package."""
+
+from collections.abc import Sequence
+
+from veilkem.errors import InputError
+from veilkem.lab.research import bache, bronchain_cassiers, fritzmann, van_beirendonck
+from veilkem.lab.research.gadget import Choice, Gadget
+
+CATALOGUE: dict[str, Gadget] = {
+    gadget.name: gadget
+    for paper in (van_beirendonck, bache, bronchain_cassiers, fritzmann)
+    for gadget in paper.GADGETS
+}
+
+_GATES = ("hardened", "plain")
+
+
+def name_in(text: str) -> str:
+    """The gadget's name in NAME or NAME:PARAMETER=VALUE,..."""
+    return text.partition(":")[0].lower().replace("_", "-")
+
+
+def choose(text: str, shares: int) -> Choice:
+    """Reads a name of the catalogue and its settings, as in bc-add:bits=13,gates=plain."""
+    gadget = CATALOGUE[name_in(text)]
+    if shares not in gadget.shares:
+        raise InputError(f"{gadget.name} needs --shares {_listed(gadget.shares)}, not {shares}")
+    values = {name: parameter.default for name, parameter in gadget.parameters.items()}
+    gates = _GATES[0]
+    for setting in filter(None, text.partition(":")[2].lower().split(",")):
+        name, _, value = setting.partition("=")
+        if name == "gates":
+            if value not in _GATES:
+                raise InputError(f"gates must be {' or '.join(_GATES)}, not {value!r}")
+            gates = value
+        elif name in values:
+            allowed = gadget.parameters[name].allowed
+            if not (value.isdecimal() and len(value) < 12 and int(value) in allowed):
+                raise InputError(
+                    f"{name} of {gadget.name} must be {_listed(allowed)}, not {value!r}"
+                )
+            values[name] = int(value)
+        else:
+            known = ", ".join([*values, "gates"])
+            raise InputError(f"{gadget.name} has no parameter {name!r}; it has {known}")
+    if objection := gadget.objection(values):
+        raise InputError(f"for {gadget.name}, {objection}")
+    return Choice(gadget, values, plain_gates=gates == "plain")
+
+
+def _listed(numbers: Sequence[int]) -> str:
+    if isinstance(numbers, range) and len(numbers) > 2:
+        step = f" in steps of {numbers.step}" if numbers.step > 1 else ""
+        return f"{numbers[0]} to {numbers[-1]}{step}"
+    return " or ".join(map(str, numbers))
