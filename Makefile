@@ -12,7 +12,7 @@ TEST_PACKAGES := $(CROSS_PACKAGES) clang libclang-rt-dev lld valgrind g++ git pk
 # clang-tidy reads the tests too, and so Valgrind's header.
 LINT_PACKAGES := clang-format clang-tidy valgrind
 
-.PHONY: demo test evidence lint performance venv native host-packages test-packages clean
+.PHONY: demo test evidence lint performance venv native host-packages test-packages synthesis-tools clean
 .NOTPARALLEL:
 
 # Without the cross compiler the demo still runs its host part.
@@ -20,10 +20,10 @@ demo: native
 	@scripts/install-packages $(CROSS_PACKAGES) || true
 	@$(BIN)/veilkem demo
 
-test: native test-packages $(VENV)/dev.stamp
+test: native test-packages synthesis-tools
 	$(BIN)/pytest -n auto $(PYTEST_ARGS)
 
-evidence: native test-packages $(VENV)/dev.stamp
+evidence: native test-packages synthesis-tools
 	$(BIN)/python scripts/leakage_evidence.py
 	$(BIN)/pytest -m evidence $(PYTEST_ARGS)
 
@@ -63,6 +63,10 @@ host-packages:
 
 test-packages:
 	@scripts/install-packages $(TEST_PACKAGES)
+
+# Yosys and nextpnr compile themselves at their first start.
+synthesis-tools: $(VENV)/dev.stamp
+	@$(BIN)/python -c 'from veilkem.lab.hardware.yosys import prepare; prepare(); prepare("nextpnr_ecp5")'
 
 clean:
 	rm -rf build $(VENV)

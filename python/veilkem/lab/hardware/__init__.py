@@ -1,0 +1,1 @@
+"""The RISC-V system and its accelerators: simulation, synthesis and checks of the masking."""
