@@ -1,0 +1,143 @@
+// The tightly coupled accelerators behind the core's custom instructions (vk_isa_pkg).
+//
+// req_i and the operands stand until done_o, which may come in the same cycle. The core reaches
+// one share at a time: the other's gates are held shut by a register, and both are shut for a cycle
+// in between, so no glitch or transition on the way to the core joins the two.
+module vk_coprocessor #(
+    parameter bit Masked = 1'b1
+) (
+    input  logic        clk_i,
+    input  logic        rst_ni,
+    input  logic        req_i,
+    input  logic [6:0]  funct7_i,
+    input  logic [2:0]  funct3_i,
+    input  logic [31:0] rs1_i,
+    input  logic [31:0] rs2_i,
+    output logic        done_o,
+    output logic [31:0] result_o,
+    input  logic        entropy_valid_i,
+    input  logic [31:0] entropy_i,
+    output logic        entropy_ready_o
+);
+
+  import vk_isa_pkg::*;
+
+  logic [9:0] instruction;  // zero is none
+  assign instruction = req_i ? {funct7_i, funct3_i} : '0;
+
+  logic [1:0] open;
+  logic [1:0][31:0] keccak_in, keccak_out;
+  logic keccak_done, keccak_take, mask_valid, masked_done;
+  logic [31:0] mask;
+
+  vk_keccak_unit #(.Masked(Masked)) u_keccak (
+      .clk_i,
+      .rst_ni,
+      .shift_i     (instruction == KeccakShift ? open : '0),
+      .word_i      (keccak_in),
+      .word_o      (keccak_out),
+      .complete_i  (instruction == KeccakRound),
+      .linear_i    (instruction == KeccakLinear),
+      .chi_i       (instruction == ChiCompute),
+      .refresh_i   (instruction == ChiRefresh),
+      .round_i     (rs2_i[4:0]),
+      .done_o      (keccak_done),
+      .mask_valid_i(mask_valid),
+      .mask_i      (mask),
+      .mask_take_o (keccak_take)
+  );
+
+  assign done_o = instruction == KeccakShift || instruction == KeccakRound ||
+                  instruction == KeccakLinear || keccak_done || masked_done;
+
+  logic unused_rs2;
+  assign unused_rs2 = ^rs2_i[31:5];
+
+  if (Masked) begin : g_masked
+    logic opening, seed, mask_read, source_valid, source_take, alu_done, alu_take, slicing;
+    logic [31:0] source_mask, sliced;
+    logic [5:0] mask_level;
+    logic [5:0][31:0] masks;
+    logic [1:0][31:0] alu_in, alu_out, from_share;
+
+    assign opening = instruction == ShareOpen;
+    always_ff @(posedge clk_i or negedge rst_ni) begin
+      if (!rst_ni) open <= 2'b01;
+      else if (opening) open <= open == '0 ? {rs2_i[0], !rs2_i[0]} : '0;
+    end
+
+    logic writing, reading;
+    assign writing = instruction == KeccakShift || instruction == ShareWrite;
+    assign reading = instruction == KeccakShift || (instruction == ShareRead && alu_done);
+    for (genvar s = 0; s < 2; s++) begin : g_share
+      logic [31:0] to_share, wanted;
+      vk_gate u_in (.open_i(open[s] && writing), .d_i(rs1_i), .q_o(to_share));
+      assign {keccak_in[s], alu_in[s]} = {2{to_share}};
+      assign wanted = instruction == KeccakShift ? keccak_out[s] : alu_out[s];
+      vk_gate u_out (.open_i(open[s] && reading), .d_i(wanted), .q_o(from_share[s]));
+    end
+
+    assign entropy_ready_o = instruction == MaskSeed;
+    assign seed = entropy_ready_o && entropy_valid_i;
+    vk_mask_source u_source (
+        .clk_i,
+        .rst_ni,
+        .seed_i     (seed),
+        .seed_word_i(rs1_i ^ entropy_i),
+        .valid_o    (source_valid),
+        .mask_o     (source_mask),
+        .take_i     (source_take)
+    );
+
+    assign {mask_valid, mask} = {mask_level[0], masks[0]};
+    assign mask_read = instruction == MaskRead && mask_valid;
+    vk_mask_buffer u_buffer (
+        .clk_i,
+        .rst_ni,
+        .source_valid_i(source_valid && !seed),
+        .source_i      (source_mask),
+        .source_take_o (source_take),
+        .level_o       (mask_level),
+        .masks_o       (masks),
+        .take_i        (seed || mask_read || keccak_take || alu_take)
+    );
+
+    vk_masked_alu u_alu (
+        .clk_i,
+        .rst_ni,
+        .req_i,
+        .instruction_i({funct7_i, funct3_i}),
+        .done_o       (alu_done),
+        .open_i       (open),
+        .word_i       (alu_in),
+        .word_o       (alu_out),
+        .mask_level_i (mask_level),
+        .masks_i      (masks),
+        .mask_take_o  (alu_take)
+    );
+
+    assign slicing = instruction inside {
+      SliceReset, SliceWriteWord, SliceReadPlane, SliceWritePlane, SliceReadWord
+    };
+    vk_bit_slicer u_slicer (
+        .clk_i,
+        .reset_i      (instruction == SliceReset),
+        .write_word_i (instruction == SliceWriteWord),
+        .read_plane_i (instruction == SliceReadPlane),
+        .write_plane_i(instruction == SliceWritePlane),
+        .read_word_i  (instruction == SliceReadWord),
+        .data_i       (rs1_i),
+        .data_o       (sliced)
+    );
+
+    assign masked_done = (opening && open == '0) || seed || mask_read || alu_done || slicing;
+    assign result_o = from_share[0] | from_share[1] | sliced | (mask_read ? mask : '0);
+  end else begin : g_public
+    logic unused;
+    assign unused = ^{entropy_valid_i, entropy_i, keccak_take, keccak_out[1]};
+    assign {open, keccak_in} = {2'b01, 32'd0, rs1_i};
+    assign {mask_valid, mask, masked_done, entropy_ready_o} = '0;
+    assign result_o = instruction == KeccakShift ? keccak_out[0] : '0;
+  end
+
+endmodule
