@@ -40,7 +40,7 @@ module vk_ntt_sequencer
   assign least_span = shape_i.early ? 2 : 1;
   assign in_block = span_q - 1;
   assign transform = command_q.op inside {OpForward, OpInverse};
-  assign pass_ends = step_q == (transform ? half_n : index_t'(shape_i.n)) - 1;
+  assign pass_ends = step_q == (transform ? half_n : index_t'(shape_i.n)) - 1'b1;
   assign last_layer = command_q.op == OpForward ? span_q <= least_span : blocks_q <= 1;
   assign busy_o = command_q.op != OpNone;
   assign stepping = busy_o && !(step_q == 0 && shape_i.n < SeamlessN && datapath_busy_i);

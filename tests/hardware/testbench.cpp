@@ -1,0 +1,61 @@
+// A verilated module as a shared library, for testbench.py. ports.inc lists its ports.
+#include <cstring>
+
+#include "Vtop.h"
+#include "Vtop__Syms.h"
+
+namespace {
+struct Bench {
+    VerilatedContext context;
+    Vtop *top;
+};
+
+void tick(Vtop *top, CData *clock) {
+    top->eval();
+    *clock = 1;
+    top->eval();
+    *clock = 0;
+    top->eval();
+}
+} // namespace
+
+extern "C" {
+
+// Registers and memories start with random contents.
+Bench *bench_open(int seed) {
+    auto *bench = new Bench;
+    bench->context.threads(1);
+    bench->context.randReset(2);
+    bench->context.randSeed(seed);
+    Verilated::threadContextp(&bench->context);
+    bench->top = new Vtop(&bench->context);
+    return bench;
+}
+
+void *bench_port(Bench *bench, const char *name) {
+#define PORT(port)                                                                                 \
+    if (std::strcmp(name, #port) == 0) {                                                           \
+        return &bench->top->port;                                                                  \
+    }
+#include "ports.inc"
+    return nullptr;
+}
+
+void bench_settle(Bench *bench) {
+    bench->top->eval();
+}
+
+// Runs for limit cycles, or until the one-bit port stop is high. Returns the cycles run.
+long bench_run(Bench *bench, CData *clock, const CData *stop, long limit) {
+    long cycles = 0;
+    for (bench->top->eval(); cycles < limit && (stop == nullptr || *stop == 0); cycles++) {
+        tick(bench->top, clock);
+    }
+    return cycles;
+}
+
+const void *bench_state(Bench *bench, size_t *size) {
+    *size = sizeof(Vtop__Syms);
+    return bench->top->rootp->vlSymsp;
+}
+}
