@@ -14,7 +14,6 @@ import re
 from pathlib import Path
 
 from support.builds import run
-
 from veilkem.lab.cache import cached
 
 WRAPPER = Path(__file__).with_suffix(".cpp")
