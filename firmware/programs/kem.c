@@ -23,8 +23,8 @@ _Alignas(8) uint8_t public_key[BYTES(PUBLIC_KEY)];
 _Alignas(8) uint8_t ciphertext[BYTES(CIPHERTEXT)];
 _Alignas(8) uint8_t plain_secret[VEILKEM_SECRET_BYTES];
 
-static veilkem_context context;
-static veilkem_key key;
+veilkem_context context;
+veilkem_key key;
 
 veilkem_status set_up(void) {
     const veilkem_status status =

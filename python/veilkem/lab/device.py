@@ -22,12 +22,14 @@ _ENTRY_POINTS = (
 )
 
 
-def build_program(scheme: Scheme, shares: int) -> Path:
+def build_program(scheme: Scheme, shares: int, variants: bool = False) -> Path:
+    """With `variants`, a two-share Saber program also has those of research/, as run_variant."""
     return build_firmware(
-        [FIRMWARE / "programs" / "kem.c"],
+        [FIRMWARE / "programs" / name for name in ["kem.c", *["saber_variants.c"] * variants]],
         shares=shares,
         defines={"SCHEME": scheme.identifier, "SCHEME_UPPER": scheme.identifier.upper()},
-        keep=_ENTRY_POINTS,
+        keep=[*_ENTRY_POINTS, *["run_variant"] * variants],
+        research=variants,
     )
 
 
@@ -41,8 +43,9 @@ class Device(Meter):
         *,
         seed: int | None = None,
         steps: Mapping[str, str] = STEP_OF_FUNCTION,
+        variants: bool = False,
     ) -> None:
-        super().__init__(build_program(scheme, shares), seed=seed, steps=steps)
+        super().__init__(build_program(scheme, shares, variants), seed=seed, steps=steps)
         self.shares = shares
         self.workspace_used = 0
         """The most workspace that the latest operation held at once, in bytes."""

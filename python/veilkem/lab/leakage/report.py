@@ -1,14 +1,12 @@
 """Writes an assessment as report.json, and as report.html, which needs no other file."""
 
-import base64
 import json
 from collections.abc import Callable
-from importlib.resources import files
 from pathlib import Path
 
-import jinja2
 from matplotlib.axes import Axes
 
+from veilkem.lab import pages
 from veilkem.lab.leakage import plots, wording
 from veilkem.lab.leakage.assessment import Assessment
 from veilkem.lab.leakage.figures import Figures
@@ -23,14 +21,11 @@ def _page(assessment: Assessment) -> str:
     summary, figures = assessment
 
     def image(draw: Callable[[Axes, Figures], None], width: float, height: float) -> str:
-        figure = plots.new_figure(width, height)
-        draw(figure.add_subplot(), figures)
-        return "data:image/png;base64," + base64.b64encode(plots.as_png(figure)).decode()
+        return pages.image(lambda axes: draw(axes, figures), width, height)
 
     first = (plots.draw_map, 6.5, 5.4) if figures.is_map else (plots.draw_over_time, 10, 3.6)
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    template = files(__package__).joinpath("report.html").read_text("utf-8")
-    return environment.from_string(template).render(
+    return pages.render(
+        "leakage/report.html",
         s=summary,
         wording=wording,
         unit=figures.unit,
