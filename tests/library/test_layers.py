@@ -14,13 +14,15 @@ def allowed(source, header):
     """Both are relative to src/; a bare header is beside its source."""
     folder, *rest = header.split("/")
     own = source.split("/")[0]
+    replaced = re.fullmatch(r"arch/[\w-]+/(?:one|two)-share/(\w+)/[\w.]+", source)
     if header.startswith("<"):
         return header[1:-1] in FREESTANDING or header.startswith("<veilkem/")
     if not rest:
         return True
     if folder == "arch" and len(rest) > 1 and own != "arch":
         return False  # only arch/ knows that there are targets
-    return folder in FROM_THE_TOP[FROM_THE_TOP.index(own) :] and ".." not in rest
+    layer = replaced[1] if replaced else own  # a target's own gadget stands where the gadget does
+    return folder in FROM_THE_TOP[FROM_THE_TOP.index(layer) :] and ".." not in rest
 
 
 def test_includes_point_downwards():
@@ -42,6 +44,8 @@ def test_includes_point_downwards():
         ("hash/sponge.c", "arch/portable/words.h"),
         ("hash/sponge.c", "../kem/key.h"),
         ("kem/key.c", "<string.h>"),
+        ("arch/rv32-pq/two-share/gates.c", "gadgets/work.h"),
+        ("arch/rv32-pq/two-share/gadgets/adder.c", "schemes/scheme.h"),
     ],
 )
 def test_a_wrong_include_is_noticed(source, header):

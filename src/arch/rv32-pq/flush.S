@@ -1,0 +1,23 @@
+/* Clearing the core between shares, as section 5.1 of Fritzmann et al. asks. */
+#include "arch/rv32-pq/kernel.inc"
+
+/* A called function puts back the other registers itself. The multiplier and the coprocessor's port
+ * have operand registers of their own, which keep a share until their next instruction. */
+kernel vk_flush
+    lw t1, vk_flush_depth
+    mv t0, sp
+    sub t1, sp, t1
+1:  addi t0, t0, -64
+    .set at, 0
+    .rept 16
+        sw zero, at(t0)
+        .set at, at + 4
+    .endr
+    bne t0, t1, 1b
+    mul t0, zero, zero
+#if VEILKEM_SHARES == 2
+    .insn r VK_SLICE_RESET, zero, zero, zero
+#endif
+    flush t1, t2, t3, t4, t5, t6, a0, a1, a2, a3, a4, a5, a6, a7
+    ret
+end vk_flush

@@ -1,0 +1,32 @@
+/* Moving bytes into and out of a Keccak state, which here is in the byte order of FIPS 202. The
+ * last few go one by one, and the others as words. */
+#include "arch/rv32-pq/kernel.inc"
+
+/* For a0 = out, a1 = in and a3 = size. The kernel that it ends in flushes t0 and t1. */
+.macro bytes_then_words mixed, words
+1:  andi a2, a3, 3
+    beqz a2, 2f
+    addi a3, a3, -1
+    add a2, a1, a3
+    lbu t0, (a2)
+    add a2, a0, a3
+    .if \mixed
+        lbu t1, (a2)
+        xor t0, t0, t1
+    .endif
+    sb t0, (a2)
+    j 1b
+2:  srli a2, a3, 2
+    tail \words
+.endm
+
+kernel vk_keccak_absorb
+    add a0, a0, a1
+    mv a1, a2
+    bytes_then_words 1, vk_xor
+end vk_keccak_absorb
+
+kernel vk_keccak_squeeze
+    add a1, a1, a2
+    bytes_then_words 0, vk_copy
+end vk_keccak_squeeze

@@ -1,0 +1,29 @@
+/* Moving a Keccak state, or the open share of one, into and out of the coprocessor. */
+#ifndef VK_ARCH_RV32_PQ_KECCAK_STATE_H
+#define VK_ARCH_RV32_PQ_KECCAK_STATE_H
+
+#include "arch/kernels.h"
+#include "arch/portable/words.h"
+#include "arch/rv32-pq/instructions.h"
+
+/* Two words at a time, since a word just loaded would stall its user. */
+VK_INLINE void vk_keccak_put(const vk_keccak *state) {
+    VK_UNROLL
+    for (size_t w = 0; w < VK_KECCAK_WORDS; w += 2) {
+        const uint32_t low = state->word[w];
+        const uint32_t high = state->word[w + 1];
+        __asm__ volatile("" : : "r"(low), "r"(high));
+        VK_PUT(VK_KECCAK_SHIFT, low);
+        VK_PUT(VK_KECCAK_SHIFT, high);
+    }
+}
+
+/* Zeros take its place. */
+VK_INLINE void vk_keccak_get(vk_keccak *state) {
+    VK_UNROLL
+    for (size_t w = 0; w < VK_KECCAK_WORDS; w++) {
+        state->word[w] = VK_GET(VK_KECCAK_SHIFT);
+    }
+}
+
+#endif

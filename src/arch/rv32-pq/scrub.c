@@ -1,0 +1,27 @@
+/* How deep the stack is cleared. It is decided here, since only the C compiler knows how it was
+ * told to compile the functions marked VK_ONE_SHARE. */
+#include "arch/kernels.h"
+#include "arch/rv32-pq/instructions.h"
+
+/* The largest optimised frame is about 64 bytes. The rest is room for other compilers and flags,
+ * which only matters where another share can follow. */
+#ifndef __OPTIMIZE__
+#define FLUSHED_BYTES 512
+#else
+#define FLUSHED_BYTES (64 * VEILKEM_SHARES)
+#endif
+
+/* For vk_flush: a multiple of 64. */
+__attribute__((used, visibility("hidden"))) const uint32_t vk_flush_depth = FLUSHED_BYTES;
+
+/* Deeper than any operation's frames, with a margin for unoptimised builds. */
+enum { SCRUBBED_WORDS = 512 };
+
+__attribute__((noinline)) void vk_scrub(void) {
+    uint32_t frames[SCRUBBED_WORDS];
+    vk_wipe(frames, SCRUBBED_WORDS);
+#if VEILKEM_SHARES == 2
+    VK_DO(VK_SHARE_WIPE);
+#endif
+    vk_flush();
+}

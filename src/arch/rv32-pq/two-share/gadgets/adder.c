@@ -1,0 +1,119 @@
+/* Addition on the secure adder. Planes become words on the way in, two coefficients to a word, and
+ * planes again on the way out. The adder refreshes both operands, so each gadget is first-order
+ * PINI. */
+#include "gadgets/adder.h"
+
+#include "arch/rv32-pq/two-share/masks/seed.h"
+#include "arch/rv32-pq/two-share/slicer.h"
+#include "arch/rv32-pq/two-share/tree.h"
+#include "gadgets/boolean.h"
+
+/* Of a coefficient's 16 bits, the lowest is the carry in, in both operands. The highest stays free
+ * for the carry out, so nothing reaches the neighbour. Longer numbers go in parts. */
+enum { PART_BITS = VK_SLICE_PLANES - 2, EITHER_SHARE = 3 };
+
+/* Bit i of shares is set if share i counts; the others count as zero. */
+typedef struct {
+    const vk_plane *planes;
+    unsigned shares;
+} operand;
+
+typedef struct {
+    operand x, y;
+    vk_plane *sum; /* null if only the carry is wanted */
+    vk_plane *carry;
+    unsigned bits;
+} addition;
+
+VK_ONE_SHARE void put_operands(const void *job, size_t i) {
+    const addition *part = job;
+    const unsigned x_bits = part->x.shares >> i & 1 ? part->bits : 0;
+    const unsigned y_bits = part->y.shares >> i & 1 ? part->bits : 0;
+    const uint32_t *x = vk_words_of(part->x.planes, i);
+    const uint32_t *y = vk_words_of(part->y.planes, i);
+    const uint32_t *carry = vk_words_of(part->carry, i);
+    VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
+    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
+        uint32_t words[VK_BATCH_WORDS];
+        VK_PUT(VK_SLICE_WRITE_PLANE, carry[batch]);
+        vk_slicer_put_planes(&x[batch], x_bits, PART_BITS + 1);
+        VK_UNROLL
+        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+            words[w] = VK_GET(VK_SLICE_READ_WORD);
+        }
+        VK_PUT(VK_SLICE_WRITE_PLANE, carry[batch]);
+        vk_slicer_put_planes(&y[batch], y_bits, PART_BITS + 1);
+        VK_UNROLL
+        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+            VK_PUT(VK_SHARE_WRITE, words[w]);
+            VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SLICE_READ_WORD));
+        }
+    }
+}
+
+VK_ONE_SHARE void get_sum(const void *job, size_t i) {
+    const addition *part = job;
+    const unsigned bits = part->bits;
+    uint32_t *sum = part->sum != NULL ? vk_words_of(part->sum, i) : NULL;
+    uint32_t *carry = vk_words_of(part->carry, i);
+    VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
+    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
+        VK_UNROLL
+        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+            VK_PUT(VK_SLICE_WRITE_WORD, VK_GET(VK_SHARE_READ));
+        }
+        VK_DO(VK_SLICE_READ_PLANE);
+        VK_UNROLL
+        for (unsigned b = 0; b < PART_BITS; b++) {
+            if (b == bits) {
+                break;
+            }
+            const uint32_t plane = VK_GET(VK_SLICE_READ_PLANE);
+            if (sum != NULL) {
+                sum[batch + b * VK_PLANE_STRIDE] = plane;
+            }
+        }
+        carry[batch] = VK_GET(VK_SLICE_READ_PLANE);
+    }
+}
+
+/* sum = x + y, with the carry out in the gate. sum may be either operand, or null. */
+static void add(vk_work *work, vk_plane *sum, operand x, operand y, unsigned bits) {
+    vk_masks_seed(work->masks);
+    vk_plane_wipe(&work->gate->carry);
+    for (unsigned low = 0; low < bits; low += PART_BITS) {
+        const addition part = {{&x.planes[low], x.shares},
+                               {&y.planes[low], y.shares},
+                               sum != NULL ? &sum[low] : NULL,
+                               &work->gate->carry,
+                               bits - low < PART_BITS ? bits - low : PART_BITS};
+        vk_on_shares(&part, put_operands);
+        vk_add_queued();
+        vk_on_shares(&part, get_sum);
+    }
+}
+
+void vk_full_adder(vk_work *work, vk_plane *y, const vk_plane *x) {
+    const vk_tree_sum planes = {y, &work->gate->carry, x, y, &work->gate->carry};
+    vk_masks_seed(work->masks);
+    vk_tree_add(&planes);
+}
+
+void vk_add(vk_work *work, vk_plane *y, const vk_plane *x, unsigned bits) {
+    add(work, y, (operand){x, EITHER_SHARE}, (operand){y, EITHER_SHARE}, bits);
+}
+
+void vk_a2b(vk_work *work, vk_plane *x, unsigned bits) {
+    add(work, x, (operand){x, 1U << 0}, (operand){x, 1U << 1}, bits);
+}
+
+void vk_a2b_upper(vk_work *work, vk_plane *x, unsigned bits, unsigned dropped) {
+    (void)dropped; /* a word-wide adder makes them at no cost */
+    vk_a2b(work, x, bits);
+}
+
+void vk_overflows(vk_work *work, vk_plane *out, vk_plane *x, const vk_plane *addend,
+                  unsigned bits) {
+    add(work, NULL, (operand){x, EITHER_SHARE}, (operand){addend, 1U << 0}, bits);
+    vk_plane_copy(out, &work->gate->carry);
+}

@@ -1,0 +1,153 @@
+/* The binomial sampler on the slicer and the tree, and its B2A on the secure adder. Both refresh
+ * their inputs, so each gadget is first-order PINI. */
+#include "gadgets/binomial.h"
+
+#include "arch/rv32-pq/two-share/masks/seed.h"
+#include "arch/rv32-pq/two-share/slicer.h"
+
+typedef struct {
+    vk_noise *out;
+    const vk_stream *in;
+} sampling;
+
+VK_ONE_SHARE void put_stream(const void *job, size_t i) {
+    typedef uint32_t __attribute__((may_alias)) stream_word; /* the workspace aligns it */
+    const sampling *task = job;
+    const unsigned eta = task->out->eta;
+    const stream_word *in = (const stream_word *)(const void *)task->in->share[i];
+    VK_PUT(VK_SLICE_RESET, 2 * eta);
+    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
+        for (unsigned b = 0; b < eta; b++, in += 2) {
+            VK_PUT(VK_SLICE_WRITE_WORD, in[0]);
+            VK_PUT(VK_SLICE_WRITE_WORD, in[1]);
+        }
+        for (unsigned b = 0; b < eta; b++) {
+            VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SLICE_READ_PLANE));
+            VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SLICE_READ_PLANE));
+        }
+    }
+}
+
+VK_ONE_SHARE void get_counts(const void *job, size_t i) {
+    uint32_t *out = vk_words_of(((const sampling *)job)->out->plane, i);
+    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
+        VK_UNROLL
+        for (size_t b = 0; b < VK_NOISE_PLANES; b++) {
+            out[batch + b * VK_PLANE_STRIDE] = VK_GET(VK_SHARE_READ);
+        }
+    }
+}
+
+void vk_binomial(vk_work *work, vk_noise *out, const vk_stream *in, unsigned eta) {
+    const sampling task = {out, in};
+    VK_CHECK(eta >= 2 && eta <= 5);
+    out->eta = eta;
+    vk_masks_seed(work->masks);
+    vk_on_shares(&task, put_stream);
+    VK_DO(VK_BINOMIAL_RESET);
+    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
+        for (unsigned b = 0; b < eta; b++) {
+            VK_DO(VK_BINOMIAL_ADD);
+        }
+        for (unsigned b = 0; b < eta; b++) {
+            VK_DO(VK_BINOMIAL_ADD_NOT); /* 1 - bit, in place of -bit */
+        }
+        VK_UNROLL
+        for (size_t b = 0; b < VK_NOISE_PLANES; b++) {
+            VK_DO(VK_BINOMIAL_COPY);
+        }
+    }
+    vk_on_shares(&task, get_counts);
+}
+
+/* B2A after Coron, Grossschaedl and Vadnala. Share 1 of the result is a mask a. With v the planes'
+ * number, share 0 is v + u modulo q for u = -eta - a: it is added up on Boolean shares, and then
+ * unmasked. Two coefficients go to a word, with 15 bits each and one for a sign. */
+typedef struct {
+    vk_shared_poly *out;
+    const vk_noise *noise;
+    uint32_t q;
+    uint32_t kept; /* the bits of a sum that are the result */
+} conversion;
+
+enum { BOTH = 0x10001, SIGN = 1 << 15 };
+
+/* The operands of t = v + u + 2^15 - q, whose top bit says that v + u has reached q. */
+VK_ONE_SHARE void put_noise(const void *job, size_t i) {
+    const conversion *task = job;
+    const uint32_t q = task->q;
+    const uint32_t start = (SIGN + q - task->noise->eta) * BOTH;
+    const unsigned planes = task->noise->eta > 3 ? 4 : 3;
+    const uint32_t *noise = vk_words_of(task->noise->plane, i);
+    const uint32_t *a = task->out->share[1].word;
+    VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
+    for (size_t batch = 0; batch < VK_BATCHES; batch++, a += VK_BATCH_WORDS) {
+        vk_slicer_put_planes(&noise[batch], planes, VK_NOISE_PLANES);
+        vk_slicer_put_planes(NULL, 0, VK_SLICE_PLANES - VK_NOISE_PLANES);
+        if (i == 0) {
+            VK_UNROLL
+            for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+                VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SLICE_READ_WORD));
+                VK_DO(VK_SHARE_WRITE);
+            }
+        } else {
+            VK_UNROLL
+            for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+                const uint32_t rest = start - a[w];
+                VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SLICE_READ_WORD));
+                VK_PUT(VK_SHARE_WRITE, rest - (rest >> 15 & BOTH) * q);
+            }
+        }
+    }
+}
+
+/* The operands of t + q where the top bit of t is clear, and of t + 0 elsewhere. */
+VK_ONE_SHARE void put_correction(const void *job, size_t i) {
+    const uint32_t q = ((const conversion *)job)->q;
+    const uint32_t inverted = i == 0 ? BOTH : 0;
+    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
+        VK_UNROLL
+        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+            const uint32_t t = VK_GET(VK_SHARE_READ);
+            VK_PUT(VK_SHARE_WRITE, t & (SIGN - 1U) * BOTH);
+            VK_PUT(VK_SHARE_WRITE, ((t >> 15 & BOTH) ^ inverted) * q);
+        }
+    }
+}
+
+/* Adds a Boolean share to share 0 of the result. The other bits would tell about v, so they are
+ * cut off each share first. */
+VK_ONE_SHARE void unmask_sum(const void *job, size_t i) {
+    const conversion *task = job;
+    const uint32_t kept = task->kept;
+    uint32_t *out = task->out->share[0].word;
+    (void)i;
+    for (size_t batch = 0; batch < VK_BATCHES; batch++, out += VK_BATCH_WORDS) {
+        VK_UNROLL
+        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+            out[w] ^= vk_opaque(VK_GET(VK_SHARE_READ) & kept);
+        }
+    }
+}
+
+static void add_mask(vk_work *work, const conversion *task) {
+    vk_wipe(task->out->share[0].word, VK_POLY_WORDS);
+    vk_masks_poly(work->masks, &task->out->share[1], task->q);
+    vk_on_shares(task, put_noise);
+    vk_add_queued();
+}
+
+void vk_noise_to_poly(vk_work *work, vk_shared_poly *out, const vk_noise *noise, uint32_t q) {
+    const conversion task = {out, noise, q, (SIGN - 1U) * BOTH};
+    add_mask(work, &task);
+    vk_on_shares(&task, put_correction);
+    vk_add_queued();
+    vk_on_shares(&task, unmask_sum);
+}
+
+void vk_noise_to_binary_poly(vk_work *work, vk_shared_poly *out, const vk_noise *noise,
+                             uint32_t q) {
+    const conversion task = {out, noise, q, (q - 1) * BOTH};
+    add_mask(work, &task);
+    vk_on_shares(&task, unmask_sum);
+}

@@ -1,0 +1,26 @@
+/* Keccak-f[1600] on two shares, in the coprocessor: a refresh, then chi with a fresh mask per bit.
+ */
+#include "hash/permutation.h"
+
+#include "arch/rv32-pq/keccak_state.h"
+#include "arch/rv32-pq/two-share/masks/seed.h"
+#include "arch/rv32-pq/two-share/share.h"
+
+VK_ONE_SHARE void put_state(const void *job, size_t i) {
+    vk_keccak_put(&(*(vk_shared_keccak *const *)job)->share[i]);
+}
+
+VK_ONE_SHARE void get_state(const void *job, size_t i) {
+    vk_keccak_get(&(*(vk_shared_keccak *const *)job)->share[i]);
+}
+
+void vk_keccak_masked(vk_work *work, vk_shared_keccak *state, size_t rounds) {
+    vk_masks_seed(work->masks);
+    vk_on_shares(&state, put_state);
+    VK_DO(VK_CHI_REFRESH);
+    for (size_t round = 0; round < rounds; round++) {
+        VK_DO(VK_KECCAK_LINEAR);
+        VK_ROUND(VK_CHI_COMPUTE, round);
+    }
+    vk_on_shares(&state, get_state);
+}

@@ -1,0 +1,28 @@
+/* vk_on_share: see share.h. */
+#include "arch/rv32-pq/kernel.inc"
+
+    .section .veilkem_share1, "aw", @nobits
+    .balign 16
+    .space 1024 /* more than vk_flush clears */
+second_stack:
+
+#define share a1
+#define step a2
+
+kernel vk_on_share
+    addi sp, sp, -16
+    sw ra, 12(sp)
+    sw s0, 8(sp)
+    mv s0, sp
+    beqz share, 1f
+    .insn r VK_SHARE_OPEN, zero, zero, share
+    la sp, second_stack
+1:  jalr step
+    call vk_flush
+    .insn r VK_SHARE_OPEN, zero, zero, zero /* public states use share 0 */
+    mv sp, s0
+    lw ra, 12(sp) /* also clears the first memory's output register */
+    lw s0, 8(sp)
+    addi sp, sp, 16
+    ret
+end vk_on_share

@@ -1,0 +1,38 @@
+/* How two shares reach the masked accelerators, while the core holds only one at a time. */
+#ifndef VK_ARCH_RV32_PQ_TWO_SHARE_SHARE_H
+#define VK_ARCH_RV32_PQ_TWO_SHARE_SHARE_H
+
+#include "arch/portable/isolate.h"
+#include "arch/portable/words.h"
+#include "arch/rv32-pq/instructions.h"
+
+/* The accelerators take a polynomial as batches of 32 coefficients: 16 words, or one word of each
+ * plane. The lab lowers their number to shorten a leakage test. */
+#ifndef VK_BATCHES
+#define VK_BATCHES 8
+#endif
+enum { VK_BATCH_WORDS = 16 };
+
+/* A function marked VK_ONE_SHARE that touches share i alone, and calls nothing. */
+typedef void vk_share_step(const void *job, size_t i);
+
+/* Runs step with share i open in the coprocessor, then flushes. For share 1 the stack, and so all
+ * of the step's scratch, is in the second data memory. */
+void vk_on_share(const void *job, size_t i, vk_share_step *step);
+
+static inline void vk_on_shares(const void *job, vk_share_step *step) {
+    vk_on_share(job, 0, step);
+    vk_on_share(job, 1, step);
+}
+
+/* Adds the queued words two by two, for a whole polynomial. The sums take their place. */
+static inline void vk_add_queued(void) {
+    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
+        VK_UNROLL
+        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+            VK_DO(VK_SECURE_ADD);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* From coefficients to bit planes, in the bit slicer. */
+#include "arch/rv32-pq/two-share/slicer.h"
+
+typedef struct {
+    vk_plane *planes;
+    const vk_poly *in;
+} slicing;
+
+VK_ONE_SHARE void slice(const void *job, size_t i) {
+    const slicing *task = job;
+    const uint32_t *in = task->in->word;
+    uint32_t *out = vk_words_of(task->planes, i);
+    VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
+    for (size_t batch = 0; batch < VK_BATCHES; batch++, in += VK_BATCH_WORDS, out++) {
+        VK_UNROLL
+        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+            VK_PUT(VK_SLICE_WRITE_WORD, in[w]);
+        }
+        VK_UNROLL
+        for (size_t b = 0; b < VK_SLICE_PLANES; b++) {
+            out[b * VK_PLANE_STRIDE] = VK_GET(VK_SLICE_READ_PLANE);
+        }
+    }
+}
+
+void vk_slice(vk_plane *planes, size_t i, const vk_poly *in) {
+    const slicing task = {planes, in};
+    vk_on_share(&task, i, slice);
+}
