@@ -90,18 +90,31 @@ def list_sources(*settings):
     return run("make", "-s", "-f", ROOT / "veilkem.mk", *settings).splitlines()
 
 
-@pytest.mark.parametrize("arch", ["portable", "cortex-m4"])
-def test_make_picks_the_files_that_cmake_does(arch, tmp_path):
+@pytest.mark.parametrize(
+    ("arch", "shares"), [("portable", 2), ("cortex-m4", 2), ("rv32-pq", 1), ("rv32-pq", 2)]
+)
+def test_make_picks_the_files_that_cmake_does(arch, shares, tmp_path):
+    settings = [f"VEILKEM_ARCH={arch}", f"VEILKEM_SHARES={shares}"]
     cross = ["--toolchain", TOOLCHAIN] if arch == "cortex-m4" else []
-    configure(ROOT, tmp_path, f"-DVEILKEM_ARCH={arch}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=1", *cross)
+    options = [f"-D{setting}" for setting in settings]
+    configure(ROOT, tmp_path, *options, "-DCMAKE_EXPORT_COMPILE_COMMANDS=1", *cross)
     compiled = json.loads((tmp_path / "compile_commands.json").read_text())
-    assert sorted(list_sources(f"VEILKEM_ARCH={arch}")) == sorted(c["file"] for c in compiled)
+    assert sorted(list_sources(*settings)) == sorted(c["file"] for c in compiled)
 
 
 @pytest.mark.parametrize(
     ("setting", "cause"),
-    [("VEILKEM_SHARES=17", "between 1 and 16"), ("VEILKEM_ARCH=m4", "portable or cortex-m4")],
+    [
+        ("VEILKEM_SHARES=17", "between 1 and 16"),
+        ("VEILKEM_ARCH=m4", "portable, cortex-m4 or rv32-pq"),
+        ("VEILKEM_ARCH=rv32-pq VEILKEM_SHARES=3", r"1\s+or\s+2\s+shares"),
+    ],
 )
 def test_make_names_a_bad_setting(setting, cause):
     with pytest.raises(BuildError, match=cause):
-        list_sources(setting)
+        list_sources(*setting.split())
+
+
+def test_cmake_says_which_share_counts_the_accelerators_take(tmp_path):
+    with pytest.raises(BuildError, match=r"1\s+or\s+2\s+shares"):
+        configure(ROOT, tmp_path, "-DVEILKEM_ARCH=rv32-pq", "-DVEILKEM_SHARES=3")
