@@ -8,7 +8,9 @@ C_FILES = $(shell find include src research nist firmware python examples tests 
 
 HOST_PACKAGES := gcc libc6-dev cmake ninja-build python3-venv
 CROSS_PACKAGES := gcc-arm-none-eabi libnewlib-arm-none-eabi
-TEST_PACKAGES := $(CROSS_PACKAGES) clang libclang-rt-dev lld valgrind g++ git pkgconf qemu-system-arm
+RISCV_PACKAGES := verilator g++ gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
+TEST_PACKAGES := $(CROSS_PACKAGES) $(RISCV_PACKAGES) \
+    clang libclang-rt-dev lld valgrind git pkgconf qemu-system-arm
 # clang-tidy reads the tests too, and so Valgrind's header.
 LINT_PACKAGES := clang-format clang-tidy valgrind
 

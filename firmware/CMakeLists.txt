@@ -1,4 +1,4 @@
-# Links one program for the emulator against a library built before. veilkem.lab.build sets:
+# Links one program for the lab against a library built before. veilkem.lab.build sets:
 #   LIBRARY  the path of libveilkem.a    SOURCES  the program's files
 #   DEFINES  its macros                  KEEP     its entry points
 #   RESEARCH optional, the path of libveilkem-research.a
@@ -17,7 +17,14 @@ if(RESEARCH)
 endif()
 target_link_libraries(program PRIVATE "${LIBRARY}")
 
-list(GET KEEP 0 entry)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "riscv32")
+  target_sources(program PRIVATE rv32/start.S)
+  set(script rv32/system.ld)
+  set(entry _start)
+else()
+  set(script emulator.ld)
+  list(GET KEEP 0 entry)
+endif()
 list(TRANSFORM KEEP PREPEND "LINKER:--undefined=")
 target_link_options(program PRIVATE
-  "-T${CMAKE_CURRENT_SOURCE_DIR}/emulator.ld" LINKER:--gc-sections LINKER:--entry=${entry} ${KEEP})
+  "-T${CMAKE_CURRENT_SOURCE_DIR}/${script}" LINKER:--gc-sections LINKER:--entry=${entry} ${KEEP})

@@ -19,6 +19,7 @@ install(TARGETS meter LIBRARY DESTINATION veilkem/native)
 
 # An editable install uses the sources of its checkout.
 if(SKBUILD_STATE STREQUAL "wheel")
-  install(DIRECTORY ../cmake ../firmware ../include ../research ../src DESTINATION veilkem/sources)
+  install(DIRECTORY ../cmake ../firmware ../hardware ../include ../research ../src
+    DESTINATION veilkem/sources)
   install(FILES ../CMakeLists.txt DESTINATION veilkem/sources)
 endif()

@@ -1,4 +1,4 @@
-/* One scheme's operations, for `veilkem bench` and `veilkem decaps --target cortex-m4`.
+/* One scheme's operations, for `veilkem bench` and `veilkem decaps --target`.
  *
  * The lab writes and reads the global buffers and calls the functions by name. main runs all
  * three operations, for a tool that knows only main. The build names the scheme, as in
@@ -8,7 +8,13 @@
 
 #include <veilkem/veilkem.h>
 
+#ifdef __riscv
+#include "rv32/system.h"
+#define ENTROPY system_entropy
+#else
 #include "stm32_rng.h"
+#define ENTROPY stm32_rng_entropy
+#endif
 
 #define PASTE(a, b, c) a##b##c
 #define JOIN(a, b, c) PASTE(a, b, c)
@@ -28,7 +34,7 @@ veilkem_key key;
 
 veilkem_status set_up(void) {
     const veilkem_status status =
-        veilkem_init(&context, workspace, sizeof workspace, stm32_rng_entropy, NULL);
+        veilkem_init(&context, workspace, sizeof workspace, ENTROPY, NULL);
     return status ? status : veilkem_key_init(&key, &DESCRIPTOR, key_storage, sizeof key_storage);
 }
 

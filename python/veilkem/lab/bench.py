@@ -1,10 +1,10 @@
-"""Measures each operation on the emulated Cortex-M4, and checks what it computed."""
+"""Measures each operation on an emulated or simulated processor, and checks what it computed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from veilkem.errors import CheckError
-from veilkem.lab.device import Device, Operation
+from veilkem.lab.device import Driver, Operation, open_device
 from veilkem.lab.steps import STEP_OF_FUNCTION
 from veilkem.schemes import Scheme
 
@@ -43,10 +43,13 @@ class Cost:
 
 
 def measure(
-    scheme: Scheme, shares: int, steps: Mapping[str, str] = STEP_OF_FUNCTION
+    scheme: Scheme,
+    shares: int,
+    steps: Mapping[str, str] = STEP_OF_FUNCTION,
+    target: str = "cortex-m4",
 ) -> dict[Operation, Cost]:
     """Generate a key, encapsulate to it and decapsulate. The host checks each result."""
-    device = Device(scheme, shares, seed=SEED, steps=steps)
+    device = open_device(scheme, shares, target, seed=SEED, steps=steps)
 
     def expect(what: str, correct: bool) -> None:
         if not correct:
@@ -78,7 +81,7 @@ def measure(
     return {"keygen": keygen, "encaps": encaps, "decaps": replace(decaps, prepared=prepared)}
 
 
-def _run(device: Device, operation: Operation) -> Cost:
+def _run(device: Driver, operation: Operation) -> Cost:
     run = device.operate(operation)
     return Cost(
         cycles=run.cycles,

@@ -1,4 +1,4 @@
-"""Cross-compiles the library, and programs that use it, for the emulated Cortex-M4."""
+"""Cross-compiles the library, and programs that use it, for the Cortex-M4 or for RISC-V."""
 
 import functools
 import os
@@ -12,18 +12,25 @@ from veilkem.errors import Error
 from veilkem.lab.cache import cached
 from veilkem.lab.tools import require_programs
 
-Compiler = Literal["gcc", "clang"]
+Compiler = Literal["gcc", "clang", "riscv-gcc"]
+"""The first two build for the emulated Cortex-M4, the last for the simulated RISC-V system."""
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 SOURCE_ROOT = _PACKAGE / "sources" if (_PACKAGE / "sources").is_dir() else _PACKAGE.parents[1]
-"""Holds include/, src/, firmware/ and research/: the wheel's own copy, or else the checkout."""
+"""Holds include/, src/, firmware/ and the like: the wheel's own copy, or else the checkout."""
 FIRMWARE = SOURCE_ROOT / "firmware"
 RESEARCH = SOURCE_ROOT / "research"
 TOOLCHAIN = FIRMWARE / "cortex-m4.cmake"
+RISCV_TOOLCHAIN = FIRMWARE / "rv32.cmake"
 
-_PROGRAMS = {"gcc": ["arm-none-eabi-gcc"], "clang": ["clang", "ld.lld", "arm-none-eabi-gcc"]}
+_PROGRAMS = {
+    "gcc": ["arm-none-eabi-gcc"],
+    "clang": ["clang", "ld.lld", "arm-none-eabi-gcc"],
+    "riscv-gcc": ["riscv64-unknown-elf-gcc"],
+}
 _LIBRARY_INPUTS = [
     TOOLCHAIN,
+    RISCV_TOOLCHAIN,
     *(SOURCE_ROOT / name for name in ("CMakeLists.txt", "cmake", "include", "src")),
 ]
 
@@ -62,7 +69,7 @@ def build_library(
 ) -> Path:
     """The static library, as a CMake Release build with debug information.
 
-    `arch` picks the kernels; "portable" also runs on the Cortex-M4. `optimization`, such as "-Os",
+    `arch` picks the kernels; "portable" runs on either processor. `optimization`, such as "-Os",
     replaces Release's -O3.
     """
     options = _toolchain_options(compiler, optimization, lto)
@@ -117,7 +124,7 @@ def _build_research(shares: int, compiler: Compiler, optimization: str | None, l
 def _toolchain_options(compiler: Compiler, optimization: str | None, lto: bool) -> dict[str, str]:
     require_toolchain(compiler)
     return {
-        "CMAKE_TOOLCHAIN_FILE": str(TOOLCHAIN),
+        "CMAKE_TOOLCHAIN_FILE": str(RISCV_TOOLCHAIN if compiler == "riscv-gcc" else TOOLCHAIN),
         "VEILKEM_COMPILER": compiler,
         "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_C_FLAGS_RELEASE": f"{optimization or '-O3'} -DNDEBUG -g{' -flto' if lto else ''}",

@@ -1,4 +1,4 @@
-"""The library on the emulated Cortex-M4, driven through firmware/programs/kem.c."""
+"""The library on an emulated or simulated processor, driven through firmware/programs/kem.c."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,12 +7,16 @@ from typing import Literal, get_args
 from veilkem.errors import CheckError
 from veilkem.keys import PrivateKey
 from veilkem.lab.build import FIRMWARE, build_firmware
-from veilkem.lab.meter import Meter, Run
+from veilkem.lab.hardware.simulator import Simulator
+from veilkem.lab.hardware.targets import build_riscv_firmware, config_for
+from veilkem.lab.machine import Machine, Run
+from veilkem.lab.meter import Meter
 from veilkem.lab.steps import STEP_OF_FUNCTION
 from veilkem.schemes import Scheme, find_scheme
 
 Operation = Literal["keygen", "encaps", "decaps", "key_prepare"]
 
+_PROGRAM = FIRMWARE / "programs" / "kem.c"
 _ENTRY_POINTS = (
     "main",
     "set_up",
@@ -25,27 +29,30 @@ _ENTRY_POINTS = (
 def build_program(scheme: Scheme, shares: int, variants: bool = False) -> Path:
     """With `variants`, a two-share Saber program also has those of research/, as run_variant."""
     return build_firmware(
-        [FIRMWARE / "programs" / name for name in ["kem.c", *["saber_variants.c"] * variants]],
+        [_PROGRAM, *[_PROGRAM.with_name("saber_variants.c")] * variants],
         shares=shares,
-        defines={"SCHEME": scheme.identifier, "SCHEME_UPPER": scheme.identifier.upper()},
+        defines=_defines(scheme),
         keep=[*_ENTRY_POINTS, *["run_variant"] * variants],
         research=variants,
     )
 
 
-class Device(Meter):
-    """One key and its buffers. Inputs and outputs are the program's variables."""
+def build_riscv_program(scheme: Scheme, shares: int, target: str) -> Path:
+    defines = _defines(scheme)
+    return build_riscv_firmware([_PROGRAM], target, shares, defines=defines, keep=_ENTRY_POINTS)
 
-    def __init__(
-        self,
-        scheme: Scheme,
-        shares: int,
-        *,
-        seed: int | None = None,
-        steps: Mapping[str, str] = STEP_OF_FUNCTION,
-        variants: bool = False,
-    ) -> None:
-        super().__init__(build_program(scheme, shares, variants), seed=seed, steps=steps)
+
+def _defines(scheme: Scheme) -> dict[str, str]:
+    return {"SCHEME": scheme.identifier, "SCHEME_UPPER": scheme.identifier.upper()}
+
+
+class Driver(Machine):
+    """One key and its buffers, on any machine. Inputs and outputs are the program's variables."""
+
+    processor: str
+    """Its name in a message."""
+
+    def _set_up(self, shares: int) -> None:
         self.shares = shares
         self.workspace_used = 0
         """The most workspace that the latest operation held at once, in bytes."""
@@ -76,18 +83,66 @@ class Device(Meter):
     def _succeed(self, function: str, measure: str | None = None) -> Run:
         run = self.call(function, measure=measure)
         if run.result:
-            raise CheckError(f"on the Cortex-M4, {function} failed with status {run.result}")
+            raise CheckError(f"on the {self.processor}, {function} failed with status {run.result}")
         return run
 
 
-def decapsulate(key: PrivateKey, ciphertext: bytes) -> tuple[bytes, int]:
-    """The secret that the Cortex-M4 finds, and the cycles it takes; checked against the host."""
+class Device(Meter, Driver):
+    processor = "Cortex-M4"
+
+    def __init__(
+        self,
+        scheme: Scheme,
+        shares: int,
+        *,
+        seed: int | None = None,
+        steps: Mapping[str, str] = STEP_OF_FUNCTION,
+        variants: bool = False,
+    ) -> None:
+        super().__init__(build_program(scheme, shares, variants), seed=seed, steps=steps)
+        self._set_up(shares)
+
+
+class RiscvDevice(Simulator, Driver):
+    processor = "RISC-V system"
+
+    def __init__(
+        self,
+        scheme: Scheme,
+        shares: int,
+        target: str,
+        *,
+        seed: int | None = None,
+        steps: Mapping[str, str] = STEP_OF_FUNCTION,
+        wait_states: int = 0,
+    ) -> None:
+        elf, config = build_riscv_program(scheme, shares, target), config_for(target, shares)
+        super().__init__(elf, config, seed=seed, steps=steps, wait_states=wait_states)
+        self._set_up(shares)
+
+
+def open_device(
+    scheme: Scheme,
+    shares: int,
+    target: str,
+    *,
+    seed: int | None = None,
+    steps: Mapping[str, str] = STEP_OF_FUNCTION,
+) -> Driver:
+    """`target` is "cortex-m4", "rv32" or "rv32-pq"."""
+    if target == "cortex-m4":
+        return Device(scheme, shares, seed=seed, steps=steps)
+    return RiscvDevice(scheme, shares, target, seed=seed, steps=steps)
+
+
+def decapsulate(key: PrivateKey, ciphertext: bytes, target: str = "cortex-m4") -> tuple[bytes, int]:
+    """The secret that the target finds, and the cycles it takes; checked against the host."""
     expected = key.decapsulate(ciphertext)
-    device = Device(find_scheme(key.scheme), key.shares)
+    device = open_device(find_scheme(key.scheme), key.shares, target)
     device.load_key(key)
     device.write("ciphertext", ciphertext)
     run = device.operate("decaps")
     secret = device.read("plain_secret")
     if secret != expected:
-        raise CheckError("the Cortex-M4 and the host decapsulated different secrets")
+        raise CheckError(f"the {device.processor} and the host decapsulated different secrets")
     return secret, run.cycles

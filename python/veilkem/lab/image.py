@@ -1,8 +1,8 @@
-"""A Cortex-M4 program, as read from its ELF file."""
+"""A program, as read from its ELF file."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import P_FLAGS
@@ -10,6 +10,10 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from veilkem.errors import InputError
+
+Architecture = Literal["Arm", "RISC-V"]
+
+_MACHINES = {"Arm": "EM_ARM", "RISC-V": "EM_RISCV"}
 
 
 class Symbol(NamedTuple):
@@ -34,18 +38,18 @@ class Image:
     variables: list[Symbol]
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, architecture: Architecture = "Arm") -> Self:
         try:
             with path.open("rb") as stream:
-                return cls._from_elf(ELFFile(stream))
+                return cls._from_elf(ELFFile(stream), architecture)
         except ELFError as error:
             raise InputError(f"{path} is not a usable ELF file: {error}") from error
 
     @classmethod
-    def _from_elf(cls, elf: ELFFile) -> Self:
+    def _from_elf(cls, elf: ELFFile, architecture: Architecture) -> Self:
         table = elf.get_section_by_name(".symtab")
-        if elf["e_machine"] != "EM_ARM" or not isinstance(table, SymbolTableSection):
-            raise ELFError("it must be for Arm, and have a symbol table")
+        if elf["e_machine"] != _MACHINES[architecture] or not isinstance(table, SymbolTableSection):
+            raise ELFError(f"it must be for {architecture}, and have a symbol table")
         segments = [
             Segment(s["p_vaddr"], s["p_memsz"], s.data(), bool(s["p_flags"] & P_FLAGS.PF_X))
             for s in elf.iter_segments("PT_LOAD")
@@ -68,6 +72,13 @@ class Image:
             if symbol.name == name:
                 return symbol
         raise InputError(f"the program has no symbol {name} (inlined, or dropped by the linker?)")
+
+    def place_for(self, variable: str, data: bytes) -> int:
+        """The address of a variable that `data` fills exactly."""
+        symbol = self.symbol(variable)
+        if len(data) != symbol.size:
+            raise ValueError(f"{variable} has {symbol.size} bytes, not {len(data)}")
+        return symbol.address
 
     def locate(self, address: int) -> str:
         """The function around an address, or else the address, for a message."""

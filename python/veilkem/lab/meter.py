@@ -8,7 +8,6 @@ import ctypes
 import random
 from collections.abc import Callable, Mapping
 from ctypes import c_int, c_uint32, c_uint64, c_void_p
-from dataclasses import dataclass
 from pathlib import Path
 
 import unicorn
@@ -18,12 +17,11 @@ from unicorn.unicorn_py3.unicorn import uclib
 from veilkem.binding import load_native
 from veilkem.errors import CheckError
 from veilkem.lab.image import Image
+from veilkem.lab.machine import MAX_STEPS, MEASURED, OUTSIDE, Run, StepTable
 from veilkem.lab.timing import block_cost
 
 RNG_CYCLES_PER_WORD = 53.25
 RNG_FIFO_WORDS = 4
-OTHER = "other"
-"""The step of cycles that fall within no named function."""
 
 _PAGE = 0x1000
 _RAM, _RAM_SIZE = 0x2000_0000, 1 << 20
@@ -31,8 +29,7 @@ _RNG, _RNG_STATUS, _RNG_DATA = 0x5006_0000, 0x804, 0x808
 _LEAK_DATA = 0x80C  # LEAK_DATA_RNG of veilkem_leak.h, so that a harness can be measured
 _EXIT = 0x1FFF_F000  # the return address that a called function is given
 
-_MAX_DEPTH, _MAX_STEPS = 64, 32
-_OUTSIDE, _MEASURED = 0, 1
+_MAX_DEPTH = 64
 _FAULTS = {1: "passed its cycle limit", 2: "ran into what is not code", 3: "recursed too deeply"}
 
 _Decoder = ctypes.CFUNCTYPE(c_int, c_uint32, c_uint32)
@@ -52,23 +49,11 @@ class _State(ctypes.Structure):
         *((name, c_uint32) for name in ("code_start", "code_size")),
         *((name, c_int) for name in ("sp_id", "lr_id")),
         *((name, c_uint64) for name in ("cycles", "cycle_limit")),
-        ("step_cycles", c_uint64 * _MAX_STEPS),
+        ("step_cycles", c_uint64 * MAX_STEPS),
         *((name, c_uint32) for name in ("address", "end", "moved_sp")),
         *((name, c_uint32) for name in ("calls", "entry_sp", "lowest_sp", "fault", "depth")),
         ("frames", _Frame * _MAX_DEPTH),
     ]
-
-
-@dataclass(frozen=True)
-class Run:
-    """What a function returned, and what the measured call within it took."""
-
-    result: int
-    cycles: int
-    random_words: int
-    stack: int
-    steps: dict[str, int]
-    """The cycles, by the innermost function on the call stack that has a step."""
 
 
 class Meter:
@@ -86,17 +71,7 @@ class Meter:
         self._random_words = 0
         self._next_word_at = float("-inf")  # when the oldest unread word was or will be made
         self._interrupt: BaseException | None = None
-
-        steps = steps or {}
-        self._step_names = ["outside", OTHER, *dict.fromkeys(steps.values())]
-        if len(self._step_names) > _MAX_STEPS:
-            raise ValueError(f"at most {_MAX_STEPS - 2} steps can be told apart")
-        # A compiler names its specialised copy of f as f.constprop.0, or the like.
-        self._step_at = {
-            function.address: self._step_names.index(steps[name])
-            for function in self.image.functions
-            if (name := function.name.partition(".")[0]) in steps
-        }
+        self._steps = StepTable(self.image, steps or {})
 
         self._cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         self._cpu.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
@@ -109,10 +84,7 @@ class Meter:
 
     def write(self, variable: str, data: bytes) -> None:
         """Replace the whole of a global variable."""
-        symbol = self.image.symbol(variable)
-        if len(data) != symbol.size:
-            raise ValueError(f"{variable} has {symbol.size} bytes, not {len(data)}")
-        self._cpu.mem_write(symbol.address, data)
+        self._cpu.mem_write(self.image.place_for(variable, data), data)
 
     def read_word(self, address: int) -> int:
         return int.from_bytes(self._cpu.mem_read(address, 4), "little")
@@ -142,15 +114,14 @@ class Meter:
         """
         state, measure = self._state, measure or function
         self._set_measured(self.image.symbol(measure).address)
-        state.step_cycles[:] = [0] * _MAX_STEPS
+        state.step_cycles[:] = [0] * MAX_STEPS
         state.cycle_limit = state.cycles + limit
         state.end = state.calls = state.fault = state.depth = self._random_words = 0
         self._cpu.reg_write(arm_const.UC_ARM_REG_R0, argument)
         self._execute(self.image.symbol(function).address)
         if state.calls != 1:
             raise CheckError(f"{function} called {measure} {state.calls} times, not once")
-        steps = dict(zip(self._step_names[1:], state.step_cycles[1:], strict=False))
-        steps[OTHER] = steps.pop(OTHER)  # listed last
+        steps = self._steps.named(state.step_cycles)
         return Run(
             result=self._cpu.reg_read(arm_const.UC_ARM_REG_R0),
             cycles=sum(steps.values()),
@@ -234,7 +205,7 @@ class Meter:
             block.size, block.cycles, block.refill = size, cost.cycles, cost.refill
             block.dip, block.moves_sp = cost.dip, cost.moves_sp
             measured = address == self._measured
-            block.step = _MEASURED if measured else self._step_at.get(address, _OUTSIDE)
+            block.step = MEASURED if measured else self._steps.at.get(address, OUTSIDE)
         except BaseException as error:  # ctypes would swallow it, Ctrl-C included
             self._interrupt = error
             return False

@@ -10,6 +10,7 @@ _DEBIAN_PACKAGES = {
     "cc": "gcc",
     "ld.lld": "lld",
     "ninja": "ninja-build",
+    "riscv64-unknown-elf-gcc": "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
 }
 
 

@@ -1,0 +1,76 @@
+// For simulation only: the system, with a view of its memories and of what the core executes.
+module vk_probed_system
+  import vk_system_pkg::*;
+#(
+    parameter int unsigned Config = ConfigMasked
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic        load_i,
+    input  logic [31:0] load_addr_i,
+    input  logic [31:0] load_data_i,
+    input  logic [ 3:0] hold_i,
+    input  logic        entropy_valid_i,
+    input  logic [31:0] entropy_i,
+    output logic        entropy_ready_o,
+    output logic        console_valid_o,
+    output logic [ 7:0] console_o,
+    output logic        exit_valid_o,
+    output logic [31:0] exit_o,
+    output logic        fault_o,
+
+    // The instruction at pc_o leaves the decode stage in this cycle.
+    output logic        issue_o,
+    output logic [31:0] pc_o,
+    output logic [31:0] sp_o,
+    output logic        entropy_taken_o,
+
+    // Neither takes a clock cycle.
+    input  logic [ 4:0] register_i,
+    output logic [31:0] register_o,
+    input  logic [31:0] peek_addr_i,
+    output logic        peek_valid_o,
+    output logic [31:0] peek_o
+);
+
+  localparam int unsigned DataBytes = 512 * 1024;
+  localparam int unsigned ShareBytes = 64 * 1024;
+
+  vk_system #(
+      .Config    (Config),
+      .DataBytes (DataBytes),
+      .ShareBytes(ShareBytes)
+  ) u_system (
+      .code_hold_i(hold_i[1:0]),
+      .data_hold_i(hold_i[3:2]),
+      .*
+  );
+
+  assign issue_o = u_system.u_core.u_cv32e40p.id_valid && u_system.u_core.u_cv32e40p.is_decoding;
+  assign pc_o = u_system.u_core.u_cv32e40p.pc_id;
+  assign sp_o = u_system.u_core.u_cv32e40p.id_stage_i.register_file_i.mem[2];
+  assign register_o = u_system.u_core.u_cv32e40p.id_stage_i.register_file_i.mem[register_i];
+  assign entropy_taken_o = u_system.u_peripherals.entropy_taken;
+
+  logic in_data, in_share;
+  logic [31:0] share_word;
+
+  assign in_data = in_range(peek_addr_i, DataBase, DataBytes);
+  assign in_share = Config == ConfigMasked && in_range(peek_addr_i, ShareBase, ShareBytes);
+  assign peek_valid_o = in_data || in_share;
+  assign peek_o = in_data ? u_system.u_data.words[peek_addr_i[$clog2(DataBytes)-1:2]] : share_word;
+
+  if (Config == ConfigMasked) begin : gen_share
+    // It has no initial contents, so a program must not get away with counting on zeros.
+    initial begin
+      for (int i = 0; i < ShareBytes / 4; i++) begin
+        u_system.gen_share_memory.u_share.words[i] = 32'hA5A5_A5A5;
+      end
+    end
+    assign share_word = u_system.gen_share_memory.u_share.words[peek_addr_i[$clog2(ShareBytes)-1:2]];
+  end else begin : gen_no_share
+    assign share_word = '0;
+  end
+
+endmodule

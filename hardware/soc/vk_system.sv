@@ -1,0 +1,208 @@
+// The whole system: the core, its memories and peripherals, and the accelerators that Config asks
+// for. After reset it runs from BootAddress until the program writes the exit register.
+module vk_system
+  import vk_system_pkg::*;
+#(
+    parameter int unsigned Config = ConfigMasked,
+    // Powers of two.
+    parameter int unsigned CodeBytes = 256 * 1024,
+    parameter int unsigned DataBytes = 512 * 1024,
+    parameter int unsigned ShareBytes = 64 * 1024
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    // Under reset, this writes a word of the instruction memory or the first data memory.
+    input logic        load_i,
+    input logic [31:0] load_addr_i,
+    input logic [31:0] load_data_i,
+
+    // Wait states for the next cycle; zero for none.
+    input hold_t code_hold_i,
+    input hold_t data_hold_i,
+
+    // A word moves when both valid and ready are set.
+    input  logic        entropy_valid_i,
+    input  logic [31:0] entropy_i,
+    output logic        entropy_ready_o,
+
+    output logic        console_valid_o,  // for one cycle
+    output logic [ 7:0] console_o,
+    output logic        exit_valid_o,     // until reset
+    output logic [31:0] exit_o,
+    output logic        fault_o           // until reset: an access that nothing answers
+);
+
+  request_t fetch, data, requests[Targets];
+  response_t fetched, response, responses[Targets];
+  logic fetch_gnt, data_gnt, data_waiting, data_fault;
+  logic [Targets-1:0] select, gnt;
+  hold_t code_hold_q, data_hold_q;
+
+  logic custom_req, custom_done, seed_valid, seed_ready;
+  logic [6:0] funct7;
+  logic [2:0] funct3;
+  logic [31:0] rs1, rs2, custom_result, seed;
+
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) begin
+      code_hold_q <= '0;
+      data_hold_q <= '0;
+      fault_o     <= 1'b0;
+    end else begin
+      code_hold_q <= code_hold_i;
+      data_hold_q <= data_hold_i;
+      if (data_fault || (fetch.req && !in_range(fetch.addr, CodeBase, CodeBytes))) fault_o <= 1'b1;
+    end
+  end
+
+  vk_core #(
+      .Config(Config)
+  ) u_core (
+      .clk_i,
+      .rst_ni,
+      .fetch_o        (fetch),
+      .fetch_gnt_i    (fetch_gnt),
+      .fetched_i      (fetched),
+      .data_o         (data),
+      .data_gnt_i     (data_gnt),
+      .data_i         (response),
+      .data_waiting_i (data_waiting),
+      .custom_req_o   (custom_req),
+      .funct7_o       (funct7),
+      .funct3_o       (funct3),
+      .rs1_o          (rs1),
+      .rs2_o          (rs2),
+      .custom_done_i  (custom_done),
+      .custom_result_i(custom_result)
+  );
+
+  vk_memory #(
+      .Base (CodeBase),
+      .Bytes(CodeBytes)
+  ) u_code (
+      .clk_i,
+      .rst_ni,
+      .request_i (fetch),
+      .gnt_o     (fetch_gnt),
+      .response_o(fetched),
+      .hold_i    (code_hold_q),
+      .load_i,
+      .load_addr_i,
+      .load_data_i
+  );
+
+  assign select[TargetData] = in_range(data.addr, DataBase, DataBytes);
+  assign select[TargetShare] = Config == ConfigMasked && in_range(data.addr, ShareBase, ShareBytes);
+  assign select[TargetNtt] = Config != ConfigPlain && in_range(data.addr, NttBase, NttBytes)
+                          && data.be == '1;  // whole words only
+  assign select[TargetPeripherals] = in_range(data.addr, PeripheralBase, PeripheralBytes);
+
+  vk_bus u_bus (
+      .clk_i,
+      .rst_ni,
+      .request_i  (data),
+      .select_i   (select),
+      .gnt_o      (data_gnt),
+      .response_o (response),
+      .waiting_o  (data_waiting),
+      .fault_o    (data_fault),
+      .requests_o (requests),
+      .gnt_i      (gnt),
+      .responses_i(responses)
+  );
+
+  vk_memory #(
+      .Base (DataBase),
+      .Bytes(DataBytes)
+  ) u_data (
+      .clk_i,
+      .rst_ni,
+      .request_i (requests[TargetData]),
+      .gnt_o     (gnt[TargetData]),
+      .response_o(responses[TargetData]),
+      .hold_i    (data_hold_q),
+      .load_i,
+      .load_addr_i,
+      .load_data_i
+  );
+
+  vk_peripherals u_peripherals (
+      .clk_i,
+      .rst_ni,
+      .request_i   (requests[TargetPeripherals]),
+      .gnt_o       (gnt[TargetPeripherals]),
+      .response_o  (responses[TargetPeripherals]),
+      .console_valid_o,
+      .console_o,
+      .exit_valid_o,
+      .exit_o,
+      .entropy_valid_i,
+      .entropy_i,
+      .entropy_ready_o,
+      .seed_valid_o(seed_valid),
+      .seed_o      (seed),
+      .seed_ready_i(seed_ready)
+  );
+
+  if (Config == ConfigMasked) begin : gen_share_memory
+    vk_memory #(
+        .Base (ShareBase),
+        .Bytes(ShareBytes)
+    ) u_share (
+        .clk_i,
+        .rst_ni,
+        .request_i  (requests[TargetShare]),
+        .gnt_o      (gnt[TargetShare]),
+        .response_o (responses[TargetShare]),
+        .hold_i     (data_hold_q),
+        .load_i     (1'b0),
+        .load_addr_i('0),
+        .load_data_i('0)
+    );
+  end else begin : gen_no_share_memory
+    assign gnt[TargetShare] = 1'b0;
+    assign responses[TargetShare] = '0;
+  end
+
+  if (Config != ConfigPlain) begin : gen_accelerators
+    vk_ntt_unit u_ntt (
+        .clk_i,
+        .rst_ni,
+        .req_i   (requests[TargetNtt].req),
+        .gnt_o   (gnt[TargetNtt]),
+        .addr_i  (requests[TargetNtt].addr[15:0]),
+        .we_i    (requests[TargetNtt].we),
+        .wdata_i (requests[TargetNtt].wdata),
+        .rvalid_o(responses[TargetNtt].rvalid),
+        .rdata_o (responses[TargetNtt].rdata)
+    );
+
+    vk_coprocessor #(
+        .Masked(Config == ConfigMasked)
+    ) u_coprocessor (
+        .clk_i,
+        .rst_ni,
+        .req_i          (custom_req),
+        .funct7_i       (funct7),
+        .funct3_i       (funct3),
+        .rs1_i          (rs1),
+        .rs2_i          (rs2),
+        .done_o         (custom_done),
+        .result_o       (custom_result),
+        .entropy_valid_i(seed_valid),
+        .entropy_i      (seed),
+        .entropy_ready_o(seed_ready)
+    );
+  end else begin : gen_no_accelerators
+    assign gnt[TargetNtt] = 1'b0;
+    assign responses[TargetNtt] = '0;
+    assign custom_done = 1'b0;
+    assign custom_result = '0;
+    assign seed_ready = 1'b0;
+
+    logic unused_custom;
+    assign unused_custom = ^{custom_req, funct7, funct3, rs1, rs2, seed_valid, seed};
+  end
+
+endmodule

@@ -1,0 +1,53 @@
+// The configurations of the system, its memory map and its bus.
+package vk_system_pkg;
+
+  localparam int unsigned ConfigPlain = 0;
+  localparam int unsigned ConfigAccelerated = 1;  // the NTT unit and Keccak
+  localparam int unsigned ConfigMasked = 2;  // all accelerators, and the second data memory
+
+  // firmware/rv32/system.ld and system.h repeat the addresses.
+  localparam logic [31:0] TrapAddress = 32'h0000_0000;
+  localparam logic [31:0] BootAddress = 32'h0000_0080;
+
+  localparam logic [31:0] CodeBase = 32'h0000_0000;
+  localparam logic [31:0] DataBase = 32'h0010_0000;
+  localparam logic [31:0] PeripheralBase = 32'h1A10_0000;
+  localparam logic [31:0] NttBase = 32'h1B10_0000;
+  localparam logic [31:0] ShareBase = 32'h1C10_0000;
+
+  localparam int unsigned PeripheralBytes = 32;
+  localparam int unsigned NttBytes = 1 << 16;
+
+  // The targets of the data bus.
+  localparam int unsigned TargetData = 0;
+  localparam int unsigned TargetShare = 1;
+  localparam int unsigned TargetNtt = 2;
+  localparam int unsigned TargetPeripherals = 3;
+  localparam int unsigned Targets = 4;
+
+  // The two directions of an OBI port.
+  typedef struct packed {
+    logic        req;
+    logic        we;
+    logic [3:0]  be;
+    logic [31:0] addr;
+    logic [31:0] wdata;
+  } request_t;
+
+  typedef struct packed {
+    logic        rvalid;
+    logic [31:0] rdata;   // zero unless rvalid
+  } response_t;
+
+  // Wait states: a memory withholds its grant, or its response, while the bit is set.
+  typedef struct packed {
+    logic response;
+    logic grant;
+  } hold_t;
+
+  // bytes is a power of two, and divides base.
+  function automatic logic in_range(logic [31:0] addr, logic [31:0] base, int unsigned bytes);
+    return (addr & ~(bytes - 1)) == base;
+  endfunction
+
+endpackage
