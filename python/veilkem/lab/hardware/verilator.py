@@ -1,6 +1,7 @@
 """Builds RTL and a C++ harness into a shared library, with Verilator."""
 
 import functools
+import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from veilkem.lab.tools import require_programs
 WAIVERS = HARDWARE / "sim" / "core.vlt"
 
 _COMPILE = ["g++", "-std=c++17", "-fPIC", "-fvisibility=hidden", "-w", "-pipe"]
+_PORT = re.compile(r"VL_(IN|OUT)(?:8|16|64|W)?\(&(\w+),(\d+),(\d+)")
 
 
 class SimulatorBuildError(Error):
@@ -31,9 +33,16 @@ def verilator_version() -> str:
     return _run("verilator", "--version").strip()
 
 
-def verilate(design: Design, harness: Path, optimization: str = "-O1") -> Path:
-    """The cached library. The harness includes "Vtop.h", and exports what it marks as visible."""
-    command = ["verilator", "--cc", "-O3", "--x-assign", "fast", "--x-initial", "fast"]
+def verilate(
+    design: Design, harness: Path, optimization: str = "-O1", *, random_start: bool = False
+) -> Path:
+    """The cached library. The harness includes "Vtop.h", and exports what it marks as visible.
+
+    "ports.inc" has a PORT(IN or OUT, name, top bit, low bit) for each port. `random_start` lets
+    the harness fill registers and memories at random.
+    """
+    initial = "unique" if random_start else "fast"
+    command = ["verilator", "--cc", "-O3", "--x-assign", "fast", "--x-initial", initial]
     command += ["-Wno-fatal", "--output-split", "0", "--prefix", "Vtop", "--top", design.top]
     command += [f"-G{name}={value}" for name, value in design.parameters.items()]
     sources = design.sources()
@@ -42,14 +51,15 @@ def verilate(design: Design, harness: Path, optimization: str = "-O1") -> Path:
         for name, text in sources.items():
             (folder / name).write_text(text, encoding="utf-8")
         _run(*command, "--Mdir", folder, WAIVERS, *(folder / name for name in sources))
+        ports = _PORT.findall((folder / "Vtop.h").read_text())
+        (folder / "ports.inc").write_text("".join(f"PORT({','.join(port)})\n" for port in ports))
         # Verilator's headers take long to read, so each kind of code is one translation unit.
         generated = sorted(folder.glob("*.cpp"))
         once = [file for file in generated if file.stem.endswith(("__Slow", "__Syms"))]
         hot = [file for file in generated if file not in once]
-        objects = [
-            _compile(folder / "once", once, "-O0"),
-            _compile(folder / "hot", [*hot, harness], optimization),
-        ]
+        units = {"-O0": once}
+        units.setdefault(optimization, []).extend([*hot, harness])
+        objects = [_compile(folder / f"unit{level}", units[level], level) for level in units]
         _run("g++", "-shared", "-pthread", "-o", folder / "model.so", *objects, _runtime())
         return folder / "model.so"
 

@@ -19,7 +19,16 @@ void tick(Vtop *top, CData *clock) {
 }
 } // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
+
+const char *bench_ports() {
+#define PORT(way, port, high, low) #way ":" #port ":" #high ":" #low " "
+    return
+#include "ports.inc"
+        ;
+#undef PORT
+}
 
 // Registers and memories start with random contents.
 Bench *bench_open(int seed) {
@@ -33,7 +42,7 @@ Bench *bench_open(int seed) {
 }
 
 void *bench_port(Bench *bench, const char *name) {
-#define PORT(port)                                                                                 \
+#define PORT(way, port, high, low)                                                                 \
     if (std::strcmp(name, #port) == 0) {                                                           \
         return &bench->top->port;                                                                  \
     }
@@ -59,3 +68,4 @@ const void *bench_state(Bench *bench, size_t *size) {
     return bench->top->rootp->vlSymsp;
 }
 }
+#pragma GCC visibility pop
