@@ -6,7 +6,7 @@
 // out, or the other way round, lowest first. One request at a time, each of one cycle.
 module vk_bit_slicer (
     input  logic        clk_i,
-    input  logic        reset_i,        // data_i is the width
+    input  logic        reset_i,        // data_i[4:0] is the width
     input  logic        write_word_i,
     input  logic        read_plane_i,
     input  logic        write_plane_i,

@@ -70,23 +70,38 @@ def chacha(key, counter, blocks, rounds=8):
 
 def keccak(state, rounds=24):
     """The first rounds of Keccak-f[1600] on 200 bytes (FIPS 202, section 3)."""
-    lanes = np.frombuffer(state, "<u8").reshape(5, 5).T.tolist()
-    register = 1
-    for _ in range(rounds):
-        parity = [a ^ b ^ c ^ d ^ e for a, b, c, d, e in lanes]
-        effect = [parity[x - 1] ^ _rotate(parity[x - 4], 1, 64) for x in range(5)]
-        lanes = [[lane ^ effect[x] for lane in lanes[x]] for x in range(5)]
-        x, y, moving = 1, 0, lanes[1][0]
-        for t in range(24):
-            x, y = y, (2 * x + 3 * y) % 5
-            moving, lanes[x][y] = lanes[x][y], _rotate(moving, (t + 1) * (t + 2) // 2 % 64, 64)
-        lanes = [
-            [lanes[x][y] ^ ~lanes[x - 4][y] & lanes[x - 3][y] for y in range(5)] for x in range(5)
-        ]
-        for j in range(7):
-            lanes[0][0] ^= (register & 1) << (1 << j) - 1
-            register = register << 1 ^ (register >> 7) * 0x171
+    for index in range(rounds):
+        state = keccak_chi_iota(keccak_linear(state), index)
+    return state
+
+
+def keccak_linear(state):
+    """Theta, rho and pi."""
+    lanes = _lanes(state)
+    parity = [a ^ b ^ c ^ d ^ e for a, b, c, d, e in lanes]
+    effect = [parity[x - 1] ^ _rotate(parity[x - 4], 1, 64) for x in range(5)]
+    lanes = [[lane ^ effect[x] for lane in lanes[x]] for x in range(5)]
+    x, y, moving = 1, 0, lanes[1][0]
+    for t in range(24):
+        x, y = y, (2 * x + 3 * y) % 5
+        moving, lanes[x][y] = lanes[x][y], _rotate(moving, (t + 1) * (t + 2) // 2 % 64, 64)
     return np.array(lanes, "<u8").T.tobytes()
+
+
+def keccak_chi_iota(state, index):
+    """The rest of the round of this index."""
+    lanes = _lanes(state)
+    lanes = [[lanes[x][y] ^ ~lanes[x - 4][y] & lanes[x - 3][y] for y in range(5)] for x in range(5)]
+    register = 1
+    for t in range(7 * index + 7):
+        if t >= 7 * index:
+            lanes[0][0] ^= (register & 1) << (1 << t % 7) - 1
+        register = register << 1 ^ (register >> 7) * 0x171
+    return np.array(lanes, "<u8").T.tobytes()
+
+
+def _lanes(state):
+    return np.frombuffer(state, "<u8").reshape(5, 5).T.tolist()
 
 
 def _rotate(x, by, width):
