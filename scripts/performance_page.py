@@ -8,7 +8,8 @@ from pathlib import Path
 from page_sections import filled
 from performance_chart import Panel, chart
 
-from veilkem.cli.bench import Report, cortex_m4_report, host_report
+from veilkem.cli.bench import Report, cycles_report, host_report
+from veilkem.cli.options import Target
 from veilkem.lab.bench import measure
 from veilkem.lab.peers import KYBER_PEERS, SABER_PEERS
 from veilkem.lab.steps import STEP_OF_FUNCTION
@@ -193,7 +194,7 @@ def fill(page: Path, sections: Mapping[str, str]) -> None:
 
 
 def main() -> None:
-    report = cortex_m4_report(list(SCHEMES), SHARES, profile=True)
+    report = cycles_report(list(SCHEMES), SHARES, profile=True, target=Target.CORTEX_M4)
     m4 = Figures(report)
     tables = (peers, cycles, steps, rivals, growth, memory, prepared)
     sections = {make.__name__: make(m4) for make in tables}

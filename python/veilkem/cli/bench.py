@@ -15,8 +15,8 @@ from veilkem.cli import bench_tables
 from veilkem.cli.bench_gadgets import bench_gadgets
 from veilkem.cli.console import print_json, progress
 from veilkem.cli.options import SCHEME_NAMES, Json, Target, TargetOption, given
+from veilkem.cli.targets import prepare
 from veilkem.errors import InputError
-from veilkem.lab.tools import require_emulator
 from veilkem.schemes import Scheme, find_scheme
 
 Report = dict[str, Any]
@@ -24,6 +24,7 @@ Report = dict[str, Any]
 
 _DEFAULT_SCHEMES = ["ML-KEM-768"]
 _DEFAULT_SHARES = [1, 2, 3, 4, 8]
+_DEFAULT_RISCV_SHARES = [1, 2]
 
 
 class ListCommand(TyperCommand):
@@ -48,7 +49,8 @@ def bench(
         list[str], typer.Option(metavar="S...", help=f"Any of {SCHEME_NAMES}.")
     ] = _DEFAULT_SCHEMES,
     shares: Annotated[
-        list[int], typer.Option(metavar="N...", help="Share counts, 1 to 16.")
+        list[int],
+        typer.Option(metavar="N...", help="Share counts, 1 to 16. On RISC-V, 1 and 2 by default."),
     ] = _DEFAULT_SHARES,
     gadget: Annotated[
         list[str] | None,
@@ -66,36 +68,40 @@ def bench(
             raise InputError("--gadget goes with neither --scheme nor --profile; leave one out")
         bench_gadgets(gadget, shares if given(context, "shares") else None, target, as_json)
         return
-    if target is Target.CORTEX_M4:
-        report = cortex_m4_report(schemes, shares, profile)
+    if target in (Target.RV32, Target.RV32_PQ) and not given(context, "shares"):
+        shares = _DEFAULT_RISCV_SHARES
+    if target is not Target.HOST:
+        report = cycles_report(schemes, shares, profile, target)
     elif profile:
-        raise InputError("--profile counts cycles, so it needs --target cortex-m4")
+        raise InputError("--profile counts cycles, so it needs --target cortex-m4, rv32 or rv32-pq")
     else:
         report = host_report(schemes, shares)
 
     if as_json:
         print_json(report)
-    elif target is Target.CORTEX_M4:
-        bench_tables.print_cortex_m4(report)
+    elif target is not Target.HOST:
+        bench_tables.print_cycles(report)
     else:
         bench_tables.print_host(report)
 
 
-def cortex_m4_report(schemes: list[Scheme], counts: list[int], profile: bool) -> Report:
-    require_emulator()
+def cycles_report(
+    schemes: list[Scheme], counts: list[int], profile: bool, target: Target
+) -> Report:
+    prepare(target, [1, *counts])
     from veilkem.lab.bench import measure
     from veilkem.lab.build import compiler_version
 
     results = []
     for scheme, shares in _cases(schemes, counts):
-        for operation, cost in measure(scheme, shares).items():
+        for operation, cost in measure(scheme, shares, target=target).items():
             result = _result(scheme, shares, operation) | dataclasses.asdict(cost)
             if not profile:
                 del result["profile"]
             results.append(result)
     return {
-        "target": Target.CORTEX_M4,
-        "compiler": compiler_version(),
+        "target": target,
+        "compiler": compiler_version("gcc" if target is Target.CORTEX_M4 else "riscv-gcc"),
         "results": _with_factors(results, "cycles", counts),
     }
 

@@ -9,7 +9,7 @@ from veilkem.cli.console import err, print_json
 from veilkem.cli.inputs import read_ciphertext, read_private_key
 from veilkem.cli.options import Force, Json, RawScheme, SecretFile, Target, TargetOption
 from veilkem.cli.outputs import Output, write_files
-from veilkem.lab.tools import require_emulator
+from veilkem.cli.targets import MACHINES, prepare, source_of_cycles
 
 
 def decaps(
@@ -33,11 +33,11 @@ def decaps(
     if target is Target.HOST:
         secret, cycles = key.decapsulate(ciphertext), None
     else:
-        require_emulator()
+        prepare(target, [key.shares])
         from veilkem.lab.device import decapsulate
 
         with err.status("Building and running the firmware"):
-            secret, cycles = decapsulate(key, ciphertext)
+            secret, cycles = decapsulate(key, ciphertext, target)
 
     if secret_file:
         output = Output(secret_file, secret, secret=True)
@@ -48,4 +48,6 @@ def decaps(
     if not secret_file:
         print(secret.hex())
     if cycles is not None:
-        err.print(f"{cycles:,} cycles on the emulated Cortex-M4 (a timing model, not silicon)")
+        err.print(
+            f"{cycles:,} cycles on {MACHINES[target]} ({source_of_cycles(target)}, not silicon)"
+        )

@@ -12,11 +12,15 @@ from veilkem.schemes import SCHEMES
 class Target(StrEnum):
     HOST = "host"
     CORTEX_M4 = "cortex-m4"
+    RV32 = "rv32"
+    RV32_PQ = "rv32-pq"
 
 
 SCHEME_NAMES = ", ".join(scheme.name for scheme in SCHEMES)
 
-TargetOption = Annotated[Target, typer.Option("--target", help="Where to run; the M4 is emulated.")]
+TargetOption = Annotated[
+    Target, typer.Option("--target", help="Where to run; all but the host are simulated.")
+]
 Shares = Annotated[
     int, typer.Option("--shares", metavar="N", help="Shares per secret, 1 to 16; 1 is unprotected.")
 ]

@@ -10,7 +10,7 @@ from typing import Literal
 
 from veilkem.errors import Error
 from veilkem.lab.cache import cached
-from veilkem.lab.tools import require_programs
+from veilkem.lab.tools import require_picolibc, require_programs
 
 Compiler = Literal["gcc", "clang", "riscv-gcc"]
 """The first two build for the emulated Cortex-M4, the last for the simulated RISC-V system."""
@@ -46,9 +46,11 @@ class BuildError(Error):
         self.add_note(log)
 
 
-def require_toolchain(compiler: Compiler = "gcc") -> None:
-    """Raise MissingToolError unless firmware can be built with this compiler."""
-    require_programs(*_PROGRAMS[compiler], "cmake", "ninja")
+def require_toolchain(compiler: Compiler = "gcc", *others: str) -> None:
+    """Raise MissingToolError unless this compiler can build firmware and `others` are on PATH."""
+    require_programs(*_PROGRAMS[compiler], "cmake", "ninja", *others)
+    if compiler == "riscv-gcc":
+        require_picolibc()
 
 
 @functools.cache

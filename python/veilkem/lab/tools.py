@@ -2,6 +2,8 @@
 
 import importlib.util
 import shutil
+import subprocess
+from pathlib import Path
 
 from veilkem.errors import MissingToolError
 
@@ -20,6 +22,16 @@ def require_programs(*programs: str) -> None:
         packages = " ".join(_DEBIAN_PACKAGES.get(program, program) for program in missing)
         raise MissingToolError(
             f"cannot find {', '.join(missing)}; on Debian: sudo apt-get install {packages}"
+        )
+
+
+def require_picolibc() -> None:
+    """Raise MissingToolError unless the RISC-V compiler has its C library."""
+    command = ["riscv64-unknown-elf-gcc", "-print-file-name=picolibc.specs"]
+    if not Path(subprocess.check_output(command, text=True).strip()).is_absolute():
+        raise MissingToolError(
+            "the RISC-V compiler has no C library; on Debian: "
+            "sudo apt-get install picolibc-riscv64-unknown-elf"
         )
 
 
