@@ -1,4 +1,4 @@
-"""The kernels by their C names: the portable ones alone, or those of the Cortex-M4 beside them."""
+"""The kernels by their C names: the portable ones alone, or those of a target beside them."""
 
 import functools
 import re
@@ -41,6 +41,10 @@ class Kernels:
             raise AttributeError(name)
         if self.target == "portable":
             return getattr(self.lib, name)
+        if self.target == "rv32-pq":
+            from support.system import system
+
+            return functools.partial(system(self.shares).beside, getattr(self.lib, name), name)
         from support.core import core  # Capstone cannot be loaded under AddressSanitizer
 
         return functools.partial(core(self.shares).beside, getattr(self.lib, name), name)

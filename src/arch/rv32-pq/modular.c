@@ -1,0 +1,54 @@
+/* Coefficient-wise arithmetic modulo q, two coefficients at a time. */
+#include "arch/portable/isolate.h"
+#include "arch/rv32-pq/pairs.h"
+
+enum { RUN = 8 };
+
+/* Two words at a time, so that neither waits for its load. */
+VK_INLINE void accumulate(uint32_t *x, const uint32_t *y, uint32_t q, bool subtracts) {
+    for (const uint32_t *end = x + VK_POLY_WORDS; x != end; x += RUN, y += RUN) {
+        VK_UNROLL
+        for (size_t w = 0; w < RUN; w += 2) {
+            uint32_t even = subtracts ? x[w] + vk_both(q) - y[w] : x[w] + y[w];
+            uint32_t odd = subtracts ? x[w + 1] + vk_both(q) - y[w + 1] : x[w + 1] + y[w + 1];
+            x[w] = vk_reduce_pair(even, q);
+            x[w + 1] = vk_reduce_pair(odd, q);
+        }
+    }
+}
+
+VK_ONE_SHARE void add(vk_poly *x, const vk_poly *y, uint32_t q) {
+    accumulate(x->word, y->word, q, false);
+}
+
+void vk_mod_add(vk_poly *x, const vk_poly *y, uint32_t q) {
+    VK_ISOLATED(add(x, y, q));
+}
+
+VK_ONE_SHARE void subtract(vk_poly *x, const vk_poly *y, uint32_t q) {
+    accumulate(x->word, y->word, q, true);
+}
+
+void vk_mod_sub(vk_poly *x, const vk_poly *y, uint32_t q) {
+    VK_ISOLATED(subtract(x, y, q));
+}
+
+VK_ONE_SHARE void flip(vk_poly *x, const vk_bits *bits, uint32_t pivot, uint32_t q) {
+    const uint32_t lifted = vk_both(pivot + q);
+    const uint32_t whole_half = vk_opaque(0xFFFF);
+    uint32_t *pair = x->word;
+    for (size_t half = 0; half < VK_N / 16; half++) {
+        /* Lanes 2k and 2k + 1 at bit 2k of the two halves. */
+        uint32_t lanes = bits->word[half >> 1] >> (half & 1) * 16 & 0xFFFF;
+        lanes |= lanes >> 1 << 16;
+        VK_UNROLL
+        for (size_t k = 0; k < 8; k++, pair++) {
+            const uint32_t chosen = (lanes >> 2 * k & vk_both(1)) * whole_half;
+            *pair ^= chosen & (*pair ^ vk_reduce_pair(lifted - *pair, q));
+        }
+    }
+}
+
+void vk_mod_flip(vk_poly *x, const vk_bits *bits, uint32_t pivot, uint32_t q) {
+    VK_ISOLATED(flip(x, bits, pivot, q));
+}

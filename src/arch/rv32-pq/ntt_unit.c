@@ -1,0 +1,52 @@
+#include "arch/rv32-pq/ntt_unit.h"
+
+/* The powers of the root, in bit-reversed order. The unit multiplies them itself, in cell 0. */
+__attribute__((noinline)) static void fill_table(const vk_unit_ring *ring, uint32_t tag) {
+    const size_t entries = ring->entries;
+    uint32_t power = ring->one;
+    VK_UNIT->factor = ring->root;
+    for (size_t left = entries, at = 0; left > 0; left--) {
+        VK_UNIT->cursor = entries + at;
+        VK_UNIT->table = power;
+        VK_UNIT->cursor = 0;
+        VK_UNIT->one = power;
+        at = vk_next_reversed(at, entries);
+        VK_UNIT->cursor = 0;
+        power = VK_UNIT->one;
+    }
+    VK_UNIT->tag = tag | entries;
+}
+
+void vk_unit_begin(const vk_unit_ring *ring, uint32_t factor) {
+    const uint32_t tag = VK_UNIT->tag;
+    VK_UNIT->modulus = ring->q;
+    VK_UNIT->inverse = ring->inverse;
+    if ((tag & ring->entries) == 0) {
+        fill_table(ring, tag);
+    }
+    VK_UNIT->shape = ring->shape;
+    VK_UNIT->factor = factor;
+}
+
+void vk_unit_feed(volatile uint32_t *port, const uint32_t *in, size_t words) {
+    vk_unit_move(port, 0, in, 1, words, 0, 0);
+}
+
+void vk_unit_take(uint32_t *out, const volatile uint32_t *port, size_t words) {
+    vk_unit_move(out, 1, port, 0, words, 0, 0);
+}
+
+void vk_unit_feed_products(volatile uint32_t *port, const uint32_t *factors, const uint32_t *values,
+                           size_t words) {
+    VK_UNIT->cursor = 0;
+    for (const uint32_t *end = values + words; values != end;) {
+        VK_UNROLL
+        for (size_t w = 0; w < VK_UNIT_RUN; w++) {
+            const uint32_t factor = *(const volatile uint32_t *)factors++;
+            const uint32_t value = *(const volatile uint32_t *)values++;
+            VK_UNIT->factor = factor;
+            *port = value;
+        }
+    }
+    VK_UNIT->factor = 0;
+}

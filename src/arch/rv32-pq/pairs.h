@@ -1,0 +1,17 @@
+/* Arithmetic on two coefficients in a word. */
+#ifndef VK_ARCH_RV32_PQ_PAIRS_H
+#define VK_ARCH_RV32_PQ_PAIRS_H
+
+#include "arch/portable/words.h"
+
+/* The value in both halves. */
+VK_INLINE uint32_t vk_both(uint32_t value) {
+    return value * 0x10001U;
+}
+
+/* From [0, 2q) to [0, q), for q <= 2^15. The core multiplies in one cycle, whatever the data. */
+VK_INLINE uint32_t vk_reduce_pair(uint32_t pair, uint32_t q) {
+    return pair - ((pair + vk_both(0x8000 - q)) >> 15 & vk_both(1)) * q;
+}
+
+#endif
