@@ -1,5 +1,7 @@
 #include "bronchain_cassiers/ios_refresh.h"
 
+#include "common/numbers.h"
+
 /* NOLINTNEXTLINE(misc-no-recursion): the count halves, so the depth is at most 5 */
 static void refresh(vk_work *work, vk_bits *shares, size_t count) {
     const size_t half = count / 2;
@@ -8,9 +10,7 @@ static void refresh(vk_work *work, vk_bits *shares, size_t count) {
         refresh(work, shares + half, count - half);
     }
     for (size_t i = 0; i < half; i++) {
-        const uint32_t *mask = vk_masks_take(work->masks, VK_PLANE_WORDS);
-        vk_xor(shares[i].word, mask, VK_PLANE_WORDS);
-        vk_xor(shares[half + i].word, mask, VK_PLANE_WORDS);
+        vr_mask_pair(work, &shares[i], &shares[half + i]);
     }
 }
 

@@ -7,7 +7,7 @@ void vr_secret_values(uint32_t *values, uint32_t bound, uint32_t cls) {
     }
 }
 
-static uint32_t plane_word(const uint32_t *values, unsigned bit) {
+uint32_t vr_plane_word(const uint32_t *values, unsigned bit) {
     uint32_t word = 0;
     for (unsigned lane = 0; lane < 32; lane++) {
         word |= (values[lane] >> bit & 1) << lane;
@@ -19,7 +19,7 @@ vk_plane *vr_share_planes(const uint32_t *values, unsigned bits) {
     vk_plane *x = VK_TAKE(&work, vk_plane, bits);
     for (unsigned b = 0; b < bits; b++) {
         for (size_t w = 0; w < VK_PLANE_WORDS; w++) {
-            x[b].share[0].word[w] = plane_word(&values[32 * w], b);
+            x[b].share[0].word[w] = vr_plane_word(&values[32 * w], b);
         }
         leak_share_words((uint32_t *)&x[b], VK_PLANE_WORDS);
     }
@@ -39,7 +39,7 @@ bool vr_planes_hold(const vk_plane *x, const uint32_t *values, unsigned bits) {
     uint32_t wrong = 0;
     for (unsigned b = 0; b < bits; b++) {
         for (size_t w = 0; w < VK_PLANE_WORDS; w++) {
-            uint32_t word = plane_word(&values[32 * w], b);
+            uint32_t word = vr_plane_word(&values[32 * w], b);
             for (size_t i = 0; i < VK_SHARES; i++) {
                 word ^= x[b].share[i].word[w];
             }

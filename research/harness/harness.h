@@ -34,5 +34,7 @@ vk_shared_poly *vr_share_poly(const uint32_t *values, uint32_t q);
 /* Whether the sharing is of these values; for planes, of their lowest bits. */
 bool vr_planes_hold(const vk_plane *x, const uint32_t *values, unsigned bits);
 bool vr_poly_holds(const vk_shared_poly *x, const uint32_t *values, uint32_t q);
+/* Word w of plane b is vr_plane_word(&values[32 w], b). */
+uint32_t vr_plane_word(const uint32_t *values, unsigned bit);
 
 #endif

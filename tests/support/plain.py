@@ -5,8 +5,8 @@ import numpy as np
 Q = 3329
 
 
-def compress(x, bits):
-    return ((np.asarray(x, np.int64) % Q << bits) + Q // 2) // Q % (1 << bits)
+def compress(x, bits, q=Q):
+    return ((np.asarray(x, np.int64) % q << bits) + q // 2) // q % (1 << bits)
 
 
 def pack(values, bits):

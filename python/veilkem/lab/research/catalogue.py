@@ -1,10 +1,11 @@
 """All the papers' gadgets. Each paper lists its own in a module of this package."""
 
+import re
 from collections.abc import Sequence
 
 from veilkem.errors import InputError
 from veilkem.lab.research import bache, bronchain_cassiers, fritzmann, van_beirendonck
-from veilkem.lab.research.gadget import Choice, Gadget
+from veilkem.lab.research.gadget import Choice, Gadget, Parameter
 
 CATALOGUE: dict[str, Gadget] = {
     gadget.name: gadget
@@ -12,7 +13,7 @@ CATALOGUE: dict[str, Gadget] = {
     for gadget in paper.GADGETS
 }
 
-_GATES = ("hardened", "plain")
+_GATES = Parameter(0, range(2), ("hardened", "plain"))
 
 
 def name_in(text: str) -> str:
@@ -26,26 +27,28 @@ def choose(text: str, shares: int) -> Choice:
     if shares not in gadget.shares:
         raise InputError(f"{gadget.name} needs --shares {_listed(gadget.shares)}, not {shares}")
     values = {name: parameter.default for name, parameter in gadget.parameters.items()}
-    gates = _GATES[0]
+    plain_gates = False
     for setting in filter(None, text.partition(":")[2].lower().split(",")):
         name, _, value = setting.partition("=")
         if name == "gates":
-            if value not in _GATES:
-                raise InputError(f"gates must be {' or '.join(_GATES)}, not {value!r}")
-            gates = value
+            plain_gates = bool(_read(_GATES, value, name))
         elif name in values:
-            allowed = gadget.parameters[name].allowed
-            if not (value.isdecimal() and len(value) < 12 and int(value) in allowed):
-                raise InputError(
-                    f"{name} of {gadget.name} must be {_listed(allowed)}, not {value!r}"
-                )
-            values[name] = int(value)
+            values[name] = _read(gadget.parameters[name], value, f"{name} of {gadget.name}")
         else:
             known = ", ".join([*values, "gates"])
             raise InputError(f"{gadget.name} has no parameter {name!r}; it has {known}")
     if objection := gadget.objection(values):
         raise InputError(f"for {gadget.name}, {objection}")
-    return Choice(gadget, values, plain_gates=gates == "plain")
+    return Choice(gadget, values, plain_gates)
+
+
+def _read(parameter: Parameter, text: str, what: str) -> int:
+    if text in parameter.words:
+        return parameter.words.index(text)
+    if not parameter.words and re.fullmatch("[0-9]{1,10}", text) and int(text) in parameter.allowed:
+        return int(text)
+    allowed = " or ".join(parameter.words) or _listed(parameter.allowed)
+    raise InputError(f"{what} must be {allowed}, not {text!r}")
 
 
 def _listed(numbers: Sequence[int]) -> str:

@@ -13,6 +13,28 @@ MASKED = range(2, 17)
 class Parameter(NamedTuple):
     default: int
     allowed: Sequence[int]
+    words: tuple[str, ...] = ()
+    """What the values 0, 1, ... are called, if they are not written as numbers."""
+
+    def spelled(self, value: int) -> str:
+        return self.words[value] if self.words else str(value)
+
+
+ANY_MODULUS = Parameter(3329, range(2, 2**31 + 1))
+POLYNOMIAL_MODULUS = Parameter(3329, range(2, 2**15 + 1))
+"""For arithmetic shares in the library's polynomials, whose coefficients have 16 bits."""
+
+
+def compression_objection(values: Mapping[str, int]) -> str | None:
+    """With an even q some residues lie halfway, where no approximate quotient will do."""
+    q = values["q"]
+    return None if q % 2 and q > 1 << values["bits"] else "q must be odd, and above 2^bits"
+
+
+def adder(default: str) -> Parameter:
+    """A vr_adder of research/common/numbers.h."""
+    words = ("sliced", "kogge-stone", "serial")
+    return Parameter(words.index(default), range(len(words)), words)
 
 
 @dataclass(frozen=True)
@@ -49,6 +71,7 @@ class Choice:
     """The AND and the full adder are the portable C ones, not the hardened assembly."""
 
     def __str__(self) -> str:
-        settings = [f"{name}={value}" for name, value in self.values.items()]
+        parameters = self.gadget.parameters
+        settings = [f"{n}={parameters[n].spelled(value)}" for n, value in self.values.items()]
         settings += ["gates=plain"] * self.plain_gates
         return f"{self.gadget.name}:{','.join(settings)}".removesuffix(":")
