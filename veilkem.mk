@@ -42,6 +42,10 @@ VEILKEM_SOURCES := $(filter-out $(veilkem_replaced),$(sort $(veilkem_portable)))
     $(veilkem_kernels) $(veilkem_upper)
 VEILKEM_CPPFLAGS := -I$(VEILKEM_DIR)/include -DVEILKEM_SHARES=$(VEILKEM_SHARES)
 VEILKEM_CFLAGS := -I$(veilkem_src) -ffreestanding -ffunction-sections -fdata-sections
+ifeq ($(VEILKEM_ARCH)$(findstring clang,$(CC)),rv32-pq)
+# Only this tuning tells GCC that misaligned words and products are cheap, as on this core.
+VEILKEM_CFLAGS += -mtune=size
+endif
 
 # Only when run by itself, so that it never becomes the default goal of your Makefile.
 ifeq ($(words $(MAKEFILE_LIST)),1)

@@ -47,6 +47,10 @@ function(veilkem_add_library target type shares arch)
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:C>:-ffreestanding;-ffunction-sections;-fdata-sections;-Wall;-Wextra>")
   endif()
+  if(arch STREQUAL "rv32-pq" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # Only this tuning tells GCC that misaligned words and products are cheap, as on this core.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:-mtune=size>")
+  endif()
   if(NOT arch STREQUAL "portable")
     # Many toolchain files name the CPU in CMAKE_C_FLAGS alone; the assembly needs it too.
     string(REGEX MATCHALL "(^| )(-m|--target=)[^ ]+" machine "${CMAKE_C_FLAGS}")
