@@ -25,14 +25,4 @@ static inline void vk_on_shares(const void *job, vk_share_step *step) {
     vk_on_share(job, 1, step);
 }
 
-/* Adds the queued words two by two, for a whole polynomial. The sums take their place. */
-static inline void vk_add_queued(void) {
-    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
-        VK_UNROLL
-        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
-            VK_DO(VK_SECURE_ADD);
-        }
-    }
-}
-
 #endif

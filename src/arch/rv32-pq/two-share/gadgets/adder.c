@@ -5,6 +5,7 @@
 
 #include "arch/rv32-pq/two-share/masks/seed.h"
 #include "arch/rv32-pq/two-share/slicer.h"
+#include "arch/rv32-pq/two-share/sums.h"
 #include "arch/rv32-pq/two-share/tree.h"
 #include "gadgets/boolean.h"
 
@@ -20,8 +21,7 @@ typedef struct {
 
 typedef struct {
     operand x, y;
-    vk_plane *sum; /* null if only the carry is wanted */
-    vk_plane *carry;
+    const vk_plane *carry;
     unsigned bits;
 } addition;
 
@@ -51,45 +51,21 @@ VK_ONE_SHARE void put_operands(const void *job, size_t i) {
     }
 }
 
-VK_ONE_SHARE void get_sum(const void *job, size_t i) {
-    const addition *part = job;
-    const unsigned bits = part->bits;
-    uint32_t *sum = part->sum != NULL ? vk_words_of(part->sum, i) : NULL;
-    uint32_t *carry = vk_words_of(part->carry, i);
-    VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
-    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
-        VK_UNROLL
-        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
-            VK_PUT(VK_SLICE_WRITE_WORD, VK_GET(VK_SHARE_READ));
-        }
-        VK_DO(VK_SLICE_READ_PLANE);
-        VK_UNROLL
-        for (unsigned b = 0; b < PART_BITS; b++) {
-            if (b == bits) {
-                break;
-            }
-            const uint32_t plane = VK_GET(VK_SLICE_READ_PLANE);
-            if (sum != NULL) {
-                sum[batch + b * VK_PLANE_STRIDE] = plane;
-            }
-        }
-        carry[batch] = VK_GET(VK_SLICE_READ_PLANE);
-    }
-}
-
 /* sum = x + y, with the carry out in the gate. sum may be either operand, or null. */
 static void add(vk_work *work, vk_plane *sum, operand x, operand y, unsigned bits) {
+    vk_plane *carry = &work->gate->carry;
     vk_masks_seed(work->masks);
-    vk_plane_wipe(&work->gate->carry);
+    vk_plane_wipe(carry);
     for (unsigned low = 0; low < bits; low += PART_BITS) {
-        const addition part = {{&x.planes[low], x.shares},
-                               {&y.planes[low], y.shares},
-                               sum != NULL ? &sum[low] : NULL,
-                               &work->gate->carry,
-                               bits - low < PART_BITS ? bits - low : PART_BITS};
-        vk_on_shares(&part, put_operands);
-        vk_add_queued();
-        vk_on_shares(&part, get_sum);
+        const unsigned count = bits - low < PART_BITS ? bits - low : PART_BITS;
+        const addition part = {
+            {&x.planes[low], x.shares}, {&y.planes[low], y.shares}, carry, count};
+        vk_sums_add(&part, put_operands);
+        if (sum != NULL) {
+            vk_sums_slice(&sum[low], 1, count, carry);
+        } else {
+            vk_sums_slice(carry, 1 + count, 1, NULL);
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "arch/rv32-pq/two-share/masks/seed.h"
 #include "arch/rv32-pq/two-share/slicer.h"
+#include "arch/rv32-pq/two-share/sums.h"
 
 typedef struct {
     vk_noise *out;
@@ -70,13 +71,11 @@ typedef struct {
     uint32_t kept; /* the bits of a sum that are the result */
 } conversion;
 
-enum { BOTH = 0x10001, SIGN = 1 << 15 };
-
 /* The operands of t = v + u + 2^15 - q, whose top bit says that v + u has reached q. */
 VK_ONE_SHARE void put_noise(const void *job, size_t i) {
     const conversion *task = job;
     const uint32_t q = task->q;
-    const uint32_t start = (SIGN + q - task->noise->eta) * BOTH;
+    const uint32_t start = ((1U << VK_CARRY_BIT) + q - task->noise->eta) * VK_BOTH;
     const unsigned planes = task->noise->eta > 3 ? 4 : 3;
     const uint32_t *noise = vk_words_of(task->noise->plane, i);
     const uint32_t *a = task->out->share[1].word;
@@ -95,7 +94,7 @@ VK_ONE_SHARE void put_noise(const void *job, size_t i) {
             for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
                 const uint32_t rest = start - a[w];
                 VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SLICE_READ_WORD));
-                VK_PUT(VK_SHARE_WRITE, rest - (rest >> 15 & BOTH) * q);
+                VK_PUT(VK_SHARE_WRITE, rest - (rest >> VK_CARRY_BIT & VK_BOTH) * q);
             }
         }
     }
@@ -104,13 +103,13 @@ VK_ONE_SHARE void put_noise(const void *job, size_t i) {
 /* The operands of t + q where the top bit of t is clear, and of t + 0 elsewhere. */
 VK_ONE_SHARE void put_correction(const void *job, size_t i) {
     const uint32_t q = ((const conversion *)job)->q;
-    const uint32_t inverted = i == 0 ? BOTH : 0;
+    const uint32_t inverted = i == 0 ? VK_BOTH : 0;
     for (size_t batch = 0; batch < VK_BATCHES; batch++) {
         VK_UNROLL
         for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
             const uint32_t t = VK_GET(VK_SHARE_READ);
-            VK_PUT(VK_SHARE_WRITE, t & (SIGN - 1U) * BOTH);
-            VK_PUT(VK_SHARE_WRITE, ((t >> 15 & BOTH) ^ inverted) * q);
+            VK_PUT(VK_SHARE_WRITE, t & VK_OPERAND_BITS);
+            VK_PUT(VK_SHARE_WRITE, ((t >> VK_CARRY_BIT & VK_BOTH) ^ inverted) * q);
         }
     }
 }
@@ -133,21 +132,19 @@ VK_ONE_SHARE void unmask_sum(const void *job, size_t i) {
 static void add_mask(vk_work *work, const conversion *task) {
     vk_wipe(task->out->share[0].word, VK_POLY_WORDS);
     vk_masks_poly(work->masks, &task->out->share[1], task->q);
-    vk_on_shares(task, put_noise);
-    vk_add_queued();
+    vk_sums_add(task, put_noise);
 }
 
 void vk_noise_to_poly(vk_work *work, vk_shared_poly *out, const vk_noise *noise, uint32_t q) {
-    const conversion task = {out, noise, q, (SIGN - 1U) * BOTH};
+    const conversion task = {out, noise, q, VK_OPERAND_BITS};
     add_mask(work, &task);
-    vk_on_shares(&task, put_correction);
-    vk_add_queued();
+    vk_sums_add(&task, put_correction);
     vk_on_shares(&task, unmask_sum);
 }
 
 void vk_noise_to_binary_poly(vk_work *work, vk_shared_poly *out, const vk_noise *noise,
                              uint32_t q) {
-    const conversion task = {out, noise, q, (q - 1) * BOTH};
+    const conversion task = {out, noise, q, (q - 1) * VK_BOTH};
     add_mask(work, &task);
     vk_on_shares(&task, unmask_sum);
 }
