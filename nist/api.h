@@ -25,6 +25,8 @@
 #define VEILKEM_NIST_ROW_LIGHT_SABER(pick) pick(veilkem_light_saber, "LightSaber", 32)
 #define VEILKEM_NIST_ROW_SABER(pick) pick(veilkem_saber, "Saber", 32)
 #define VEILKEM_NIST_ROW_FIRE_SABER(pick) pick(veilkem_fire_saber, "FireSaber", 32)
+#define VEILKEM_NIST_ROW_NEWHOPE_512(pick) pick(veilkem_newhope_512, "NewHope512", 32)
+#define VEILKEM_NIST_ROW_NEWHOPE_1024(pick) pick(veilkem_newhope_1024, "NewHope1024", 32)
 
 #define VEILKEM_NIST_PASTE(a, b, c) a##b##c
 #define VEILKEM_NIST_JOIN(a, b, c) VEILKEM_NIST_PASTE(a, b, c)

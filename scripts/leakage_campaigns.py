@@ -64,10 +64,16 @@ _COSTLY = {
     *("binomial3", "binomial4", "binomial5", "compress", "compare"),
 }
 
+_OF_NEWHOPE = {
+    *("ntt12289", "inverse-ntt12289", "products"),
+    *("binomial8", "poly-refresh-large", "threshold", "zero-sums"),
+}
+
 EACH_GADGET = [
     *(
         Campaign(name, "gadgets", name, Simulation(100_000, secrets=1 if name in _COSTLY else 3))
         for name in KERNELS + GADGETS
+        if name not in _OF_NEWHOPE
     ),
     # From three shares on, these run other assembly.
     *(

@@ -8,8 +8,8 @@ static uint8_t first_secret[VEILKEM_SECRET_BYTES];
 static veilkem_secret secret;
 static bool is_first;
 
-/* Replaces the library's empty marker. Kyber and Saber go on to hash the ciphertext into the masked
- * secret, so theirs is held fixed: each plane is zeroed at the moment it becomes public. */
+/* Replaces the library's empty marker. All schemes but ML-KEM go on to hash the ciphertext into the
+ * masked secret, so theirs is held fixed: each piece is zeroed at the moment it becomes public. */
 void vk_publish(const void *bytes, size_t size) {
     const bool key_is_made = public_key != NULL;
     const bool in_workspace = (uintptr_t)bytes - (uintptr_t)workspace < sizeof workspace;

@@ -1,10 +1,14 @@
 /* The gadgets, each on one batch of 256 lanes, with the generator that makes their masks. */
 #include "gadgets/adder.h"
 #include "gadgets/arithmetic.h"
+#include "gadgets/binomial8.h"
 #include "gadgets/boolean.h"
 #include "gadgets/compress.h"
+#include "gadgets/large.h"
 #include "gadgets/lookup.h"
 #include "gadgets/rounding.h"
+#include "gadgets/threshold.h"
+#include "gadgets/zero.h"
 #include "hash/permutation.h"
 #include "subject.h"
 
@@ -14,12 +18,15 @@
 enum { BITS = 4, B2A_BITS = 3, KECCAK_ROUNDS = 2, ETA = 2 };
 
 static const vk_modulus modulus = VK_MODULUS(LEAK_Q);
+static const vk_modulus large_modulus = VK_MODULUS(LEAK_LARGE_Q);
 
 static _Alignas(8) uint8_t memory[VEILKEM_ML_KEM_512_WORKSPACE_BYTES];
 static vk_work work;
 static vk_plane x[BITS];
 static vk_plane y[BITS];
 static vk_shared_poly poly;
+static vk_shared_poly copies[2];
+static vk_fields fields;
 static vk_poly values;
 static vk_shared_keccak keccak;
 static vk_stream stream;
@@ -227,4 +234,41 @@ void compare_setup(uint32_t cls) {
 
 void compare_run(void) {
     vk_compare(&work, &y[0], &poly, &addend, &values, BITS, &modulus);
+}
+
+void binomial8_setup(uint32_t cls) {
+    begin(0, cls);
+    leak_secret_shares(&fields, VK_POLY_WORDS, cls);
+}
+
+void binomial8_run(void) {
+    vk_binomial8(&work, &poly, &fields, LEAK_LARGE_Q);
+}
+
+void poly_refresh_large_setup(uint32_t cls) {
+    begin(0, cls);
+    secret_polys_modulo(&poly, 1, LEAK_LARGE_Q, cls);
+}
+
+void poly_refresh_large_run(void) {
+    vk_poly_refresh_large(&work, &poly, LEAK_LARGE_Q);
+}
+
+void threshold_setup(uint32_t cls) {
+    begin(1, cls);
+    secret_polys_modulo(copies, 2, LEAK_LARGE_Q, cls);
+}
+
+void threshold_run(void) {
+    vk_sizes_below(&work, &x[0], copies, 2, LEAK_LARGE_Q / 2, &large_modulus);
+}
+
+/* The first fixed secret is zero, and so the only one that is accepted. */
+void zero_sums_setup(uint32_t cls) {
+    begin(1, cls);
+    secret_polys_modulo(&poly, 1, LEAK_LARGE_Q, cls);
+}
+
+void zero_sums_run(void) {
+    vk_require_zero_sums(&work, &x[0], &poly, 1, &large_modulus);
 }

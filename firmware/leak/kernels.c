@@ -6,6 +6,7 @@
 enum { RANK = 2, ODD_BYTES = 27 };
 
 static const vk_modulus modulus = VK_MODULUS(LEAK_Q);
+static const vk_modulus large_modulus = VK_MODULUS(LEAK_LARGE_Q);
 static const vk_span all_shares = {0, VK_SHARES, 0, VK_SHARES};
 
 static vk_plane planes[2];
@@ -218,5 +219,39 @@ void wide_inverse_setup(uint32_t cls) {
 void wide_inverse_run(void) {
     for (size_t i = 0; i < VK_SHARES; i++) {
         vk_wide_intt(&result.share[i], &wide_result[i]);
+    }
+}
+
+void ntt12289_setup(uint32_t cls) {
+    secret_polys_modulo(polys, RANK, LEAK_LARGE_Q, cls);
+}
+
+void ntt12289_run(void) {
+    for (size_t i = 0; i < VK_SHARES; i++) {
+        vk_ntt12289(polys, i, RANK);
+    }
+}
+
+void inverse_ntt12289_setup(uint32_t cls) {
+    ntt12289_setup(cls);
+}
+
+void inverse_ntt12289_run(void) {
+    for (size_t i = 0; i < VK_SHARES; i++) {
+        vk_intt12289(polys, i, RANK);
+    }
+}
+
+void products_setup(uint32_t cls) {
+    ntt12289_setup(cls);
+    vk_wipe_bytes(&result, sizeof result);
+}
+
+void products_run(void) {
+    for (size_t i = 0; i < VK_SHARES; i++) {
+        vk_mod_multiply_add(&polys[0].share[i], &polys[1].share[i], &row[0], &large_modulus);
+    }
+    for (size_t i = 0; i < VK_SHARES; i++) {
+        vk_mod_weigh(result.share[i].coeff, &polys[0].share[i], &row[1], &large_modulus);
     }
 }

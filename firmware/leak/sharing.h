@@ -5,7 +5,7 @@
 #include "base/shares.h"
 #include "veilkem_leak.h"
 
-enum { LEAK_Q = 3329, LEAK_BINARY_Q = 8192 };
+enum { LEAK_Q = 3329, LEAK_BINARY_Q = 8192, LEAK_LARGE_Q = 12289 };
 
 /* Fills out with masks. Under --masks-off they repeat in every trace, but are not all equal: the
  * library would refuse such entropy as stuck. */

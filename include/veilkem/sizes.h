@@ -96,15 +96,36 @@
 #define VEILKEM_FIRE_SABER_PREPARED_BYTES 24576
 #define VEILKEM_FIRE_SABER_WORKSPACE_BYTES VEILKEM_PRIVATE_SABER_WORKSPACE(4, 1472)
 
-/* Names with PRIVATE in them are not part of the interface. k is the rank of the module. */
+#define VEILKEM_NEWHOPE_512_PUBLIC_KEY_BYTES 928
+#define VEILKEM_NEWHOPE_512_SECRET_KEY_BYTES 1888
+#define VEILKEM_NEWHOPE_512_CIPHERTEXT_BYTES 1120
+#define VEILKEM_NEWHOPE_512_SEED_BYTES 64
+#define VEILKEM_NEWHOPE_512_SAVED_KEY_BYTES VEILKEM_PRIVATE_NEWHOPE_SAVED_KEY(2)
+#define VEILKEM_NEWHOPE_512_KEY_STORAGE_BYTES VEILKEM_PRIVATE_NEWHOPE_KEY_STORAGE(2)
+#define VEILKEM_NEWHOPE_512_PREPARED_BYTES 1024
+#define VEILKEM_NEWHOPE_512_WORKSPACE_BYTES VEILKEM_PRIVATE_NEWHOPE_WORKSPACE(2, 1120)
+
+#define VEILKEM_NEWHOPE_1024_PUBLIC_KEY_BYTES 1824
+#define VEILKEM_NEWHOPE_1024_SECRET_KEY_BYTES 3680
+#define VEILKEM_NEWHOPE_1024_CIPHERTEXT_BYTES 2208
+#define VEILKEM_NEWHOPE_1024_SEED_BYTES 64
+#define VEILKEM_NEWHOPE_1024_SAVED_KEY_BYTES VEILKEM_PRIVATE_NEWHOPE_SAVED_KEY(4)
+#define VEILKEM_NEWHOPE_1024_KEY_STORAGE_BYTES VEILKEM_PRIVATE_NEWHOPE_KEY_STORAGE(4)
+#define VEILKEM_NEWHOPE_1024_PREPARED_BYTES 2048
+#define VEILKEM_NEWHOPE_1024_WORKSPACE_BYTES VEILKEM_PRIVATE_NEWHOPE_WORKSPACE(4, 2208)
+
+/* Names with PRIVATE in them are not part of the interface. k is the rank of the module, or
+ * for NewHope n / 256. */
 #define VEILKEM_PRIVATE_ML_KEM_SAVED_KEY(k) (56 + 384 * (k) + VEILKEM_SHARES * (68 + 384 * (k)))
 #define VEILKEM_PRIVATE_ML_KEM_KEY_STORAGE(k) (64 + 384 * (k) + VEILKEM_SHARES * (64 + 512 * (k)))
 #define VEILKEM_PRIVATE_SABER_SAVED_KEY(k) (56 + 320 * (k) + VEILKEM_SHARES * (100 + 416 * (k)))
 #define VEILKEM_PRIVATE_SABER_KEY_STORAGE(k) (64 + 320 * (k) + VEILKEM_SHARES * (96 + 512 * (k)))
+#define VEILKEM_PRIVATE_NEWHOPE_SAVED_KEY(k) (56 + 448 * (k) + VEILKEM_SHARES * (68 + 448 * (k)))
+#define VEILKEM_PRIVATE_NEWHOPE_KEY_STORAGE(k) (64 + 448 * (k) + VEILKEM_SHARES * (64 + 512 * (k)))
 
 /* The peak is in the key check, which holds a ciphertext. The terms in k are the secret vector and
- * a row of the matrix, and those in du the planes that compress to du bits. The tests hold these
- * against the measured peak at every share count. */
+ * a row of the matrix (for NewHope, two polynomials), and those in du the planes that compress to
+ * du bits. The tests hold these against the measured peak at every share count. */
 #define VEILKEM_PRIVATE_ML_KEM_WORKSPACE(k, du, ciphertext)                                        \
     ((ciphertext) + (VEILKEM_SHARES == 1                                                           \
                          ? 2128 + 1024 * (k)                                                       \
@@ -112,6 +133,11 @@
 #define VEILKEM_PRIVATE_SABER_WORKSPACE(k, ciphertext)                                             \
     ((ciphertext) + VEILKEM_SHARES * (1344 + 1536 * (k)) + (VEILKEM_SHARES == 1 ? 24 : -520) +     \
      VEILKEM_PRIVATE_MAX(1536 * (k), 832 * VEILKEM_SHARES))
+#define VEILKEM_PRIVATE_NEWHOPE_WORKSPACE(k, ciphertext)                                           \
+    ((ciphertext) + 1024 * (k)*VEILKEM_SHARES +                                                    \
+     (VEILKEM_SHARES <= 2   ? 1632 * VEILKEM_SHARES + 560                                          \
+      : VEILKEM_SHARES <= 4 ? 2016 * VEILKEM_SHARES + 304                                          \
+                            : 2368 * VEILKEM_SHARES - 208))
 #define VEILKEM_PRIVATE_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #endif

@@ -67,6 +67,10 @@ extern const veilkem_scheme veilkem_light_saber;
 extern const veilkem_scheme veilkem_saber;
 extern const veilkem_scheme veilkem_fire_saber;
 
+/* The CCA KEM of NIST's second round, in its last revision (April 2020); for research. */
+extern const veilkem_scheme veilkem_newhope_512;
+extern const veilkem_scheme veilkem_newhope_1024;
+
 /* The constants of <veilkem/sizes.h>, for a scheme chosen at run time; 0 for a null scheme. */
 size_t veilkem_public_key_size(const veilkem_scheme *scheme);
 size_t veilkem_secret_key_size(const veilkem_scheme *scheme);
@@ -121,10 +125,9 @@ veilkem_status veilkem_key_init(veilkem_key *key, const veilkem_scheme *scheme, 
 /* Generates a key pair. The seed is drawn as shares, and kept so. */
 veilkem_status veilkem_keygen(veilkem_context *ctx, veilkem_key *key);
 
-/* Derives the key pair of a seed (ML-KEM and Kyber: d, z; Saber: the matrix's seed, the secret's,
- * z). seed holds seed_shares XOR shares, one after the other, so seed_size is seed_shares *
- * SEED_BYTES. seed_shares is 1 for a plain seed, and at most 16; a one-share build refuses more
- * than 1. */
+/* Derives the key pair of a seed (d, z; for Saber the matrix's seed, the secret's, z). seed holds
+ * seed_shares XOR shares, one after the other, so seed_size is seed_shares * SEED_BYTES.
+ * seed_shares is 1 for a plain seed, and at most 16; a one-share build refuses more than 1. */
 veilkem_status veilkem_key_import_seed(veilkem_context *ctx, veilkem_key *key, const uint8_t *seed,
                                        size_t seed_size, unsigned seed_shares);
 

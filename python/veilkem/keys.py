@@ -87,7 +87,7 @@ class PrivateKey:
 
     @classmethod
     def from_seed(cls, scheme: str, seed: BytesLike, shares: int = DEFAULT_SHARES) -> Self:
-        """The key that a seed stands for (ML-KEM and Kyber: d, then z)."""
+        """The key that a seed stands for (for all schemes but Saber: d, then z)."""
         key = cls(Library(find_scheme(scheme), shares))
         plain = sized(key._library, "seed", seed)
         key._use("key_import_seed", plain, len(plain), ctypes.c_uint(1))

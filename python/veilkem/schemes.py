@@ -26,6 +26,8 @@ SCHEMES = (
     Scheme("LightSaber", "light_saber", 7),
     Scheme("Saber", "saber", 8),
     Scheme("FireSaber", "fire_saber", 9),
+    Scheme("NewHope512", "newhope_512", 10),
+    Scheme("NewHope1024", "newhope_1024", 11),
 )
 
 _LONGEST_ECHO = 32

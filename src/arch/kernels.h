@@ -45,8 +45,8 @@ bool vk_all_equal(const uint32_t *in, size_t words);
 void vk_chacha8(uint32_t *out, const uint32_t key[8], uint32_t counter, size_t blocks);
 
 /* Turns random words into values in [0, q), in place. Each 128 bits are a fraction, and give its
- * first eight digits in base q. For 2 <= q < 2^12 those are within q^8 / 2^130 < 2^-34 of uniform;
- * for a power of two up to 2^15 they are uniform. */
+ * first eight digits in base q. For 2 <= q < 2^14 those are within q^8 / 2^130 of uniform, which is
+ * enough for masks where q < 2^12; for a power of two up to 2^15 they are uniform. */
 void vk_uniform(vk_poly *poly, uint32_t q);
 
 /* ---- keccak, keccak_lanes, keccak_masked ---- */
@@ -145,6 +145,15 @@ void vk_rescale(vk_poly *out, const vk_poly *in, const vk_modulus *modulus, uint
  * over GF(2). */
 void vk_goubin_step(vk_poly *v, const vk_poly *x, uint32_t q);
 
+/* ---- products: q < 2^14, and results in [0, q) ---- */
+
+/* x += y * factors, coefficient by coefficient; x and y in [0, q), and factors any. */
+void vk_mod_multiply_add(vk_poly *x, const vk_poly *y, const vk_poly *factors,
+                         const vk_modulus *modulus);
+/* sum += the sum of x * weights over all coefficients; all three in [0, q). */
+void vk_mod_weigh(uint16_t *sum, const vk_poly *x, const vk_poly *weights,
+                  const vk_modulus *modulus);
+
 /* ---- ntt3329: the ring of ML-KEM. Inputs and results are in [0, 3329), with no factor ---- */
 
 /* FIPS 203, Algorithms 9 and 10. The forward transform also takes any values below 2^14. */
@@ -154,6 +163,16 @@ void vk_intt3329(vk_poly *poly);
  * row is public, and may hold any values below 2^12. */
 void vk_dot3329(vk_poly *out, const vk_poly *row, const vk_shared_poly *vector, size_t i,
                 size_t rank);
+
+/* ---- ntt12289: the rings of NewHope. Inputs and results are in [0, 12289), with no factor ----
+ *
+ * A polynomial is share i of 2 or 4 parts, and has n = 256 parts coefficients. Entry k of its
+ * transform is its value at gamma^(2k + 1), where gamma is 10968 or 7. */
+
+/* The transform of the polynomial whose coefficients are given in bit-reversed order. */
+void vk_ntt12289(vk_shared_poly *x, size_t i, size_t parts);
+/* The inverse, which gives the coefficients in their natural order. */
+void vk_intt12289(vk_shared_poly *x, size_t i, size_t parts);
 
 /* ---- ntt_wide: with ntt3329, products modulo 2^13 ----
  *

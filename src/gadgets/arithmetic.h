@@ -1,5 +1,6 @@
-/* Gadgets on polynomials shared modulo q, which is as for vk_uniform. Mask counts are in
- * polynomials of 128 words, and p is the number of pairs of shares. */
+/* Gadgets on polynomials shared modulo q, which is below 2^12 or a power of two if they draw
+ * masks; large.h has the other moduli. Mask counts are in polynomials of 128 words, and p is the
+ * number of pairs of shares. */
 #ifndef VK_GADGETS_ARITHMETIC_H
 #define VK_GADGETS_ARITHMETIC_H
 
@@ -19,6 +20,9 @@ void vk_poly_refresh(vk_work *work, vk_shared_poly *x, uint32_t q);
 
 /* x becomes public, packed at bits per coefficient, after a refresh. x is lost. p masks. */
 void vk_poly_unmask(vk_work *work, uint8_t *out, vk_shared_poly *x, unsigned bits, uint32_t q);
+
+/* The same without the refresh, which the caller has just made. */
+void vk_poly_reveal(uint8_t *out, vk_shared_poly *x, unsigned bits, uint32_t q);
 
 /* out = the bit in each lane of x.
  * PINI, as docs/gadgets.md shows; p masks. Schneider et al., without their closing refresh. */

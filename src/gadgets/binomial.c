@@ -1,8 +1,8 @@
 #include "gadgets/binomial.h"
 
-#include "gadgets/adder.h"
 #include "gadgets/arithmetic.h"
 #include "gadgets/boolean.h"
+#include "gadgets/counting.h"
 
 /* Takes planes, of which plane b holds bit b of each field of the stream. */
 static vk_plane *take_sliced(vk_work *work, const vk_stream *in, unsigned width) {
@@ -18,24 +18,6 @@ static vk_plane *take_sliced(vk_work *work, const vk_stream *in, unsigned width)
         }
     }
     return planes;
-}
-
-/* sum = the number of ones among count planes, which are lost. Each pass adds up the planes of one
- * weight, and leaves its carries as the planes of the next. */
-static void count_ones(vk_work *work, vk_plane *sum, vk_plane *planes, unsigned count) {
-    vk_plane *carry = &work->gate->carry;
-    for (; count > 0; count >>= 1, sum++) {
-        vk_plane_copy(sum, &planes[0]);
-        for (unsigned b = 1; b < count; b += 2) {
-            if (b + 1 < count) {
-                vk_plane_copy(carry, &planes[b + 1]);
-            } else {
-                vk_plane_wipe(carry);
-            }
-            vk_full_adder(work, sum, &planes[b]);
-            vk_plane_copy(&planes[b >> 1], carry);
-        }
-    }
 }
 
 void vk_binomial(vk_work *work, vk_noise *out, const vk_stream *in, unsigned eta) {

@@ -4,50 +4,7 @@
 #include "gadgets/boolean.h"
 #include "gadgets/lookup.h"
 #include "gadgets/rounding.h"
-
-/* Residues are scaled to fixed point: x becomes round(2^bits x / q) mod 2^bits. */
-typedef struct {
-    const vk_modulus *modulus;
-    unsigned bits;
-} scale;
-
-/* The least alpha with 2^alpha >= q terms: then the terms' rounding errors add up to less than
- * half the distance between two residues. */
-static unsigned precision(const vk_modulus *modulus, unsigned terms) {
-    unsigned alpha = 1;
-    while (1U << alpha < modulus->q * terms) {
-        alpha++;
-    }
-    return alpha;
-}
-
-static uint32_t fraction_of(const vk_modulus *modulus, uint32_t x) {
-    return vk_fraction(x, modulus->high, modulus->low);
-}
-
-static uint32_t half_unit(scale to) {
-    return 1U << (31 - to.bits);
-}
-
-/* Takes planes that hold a Boolean sharing of offset plus the scaled shares of x, but for the
- * lowest dropped. */
-static vk_plane *take_scaled(vk_work *work, const vk_shared_poly *x, scale to, uint32_t offset,
-                             unsigned dropped) {
-    size_t slices = to.bits > VK_SLICE_PLANES ? 2 : 1;
-    vk_plane *planes = VK_TAKE(work, vk_plane, slices * VK_SLICE_PLANES);
-    for (size_t i = 0; i < VK_SHARES; i++) {
-        uint32_t bias = half_unit(to) + (i == 0 ? offset << (32 - to.bits) : 0);
-        vk_poly *scaled = VK_TAKE(work, vk_poly, 1);
-        for (unsigned low = 0; low < to.bits; low += VK_SLICE_PLANES) {
-            vk_rescale(scaled, &x->share[i], to.modulus, bias, 32 - to.bits + low);
-            vk_slice(&planes[low], i, scaled);
-        }
-        vk_release(work, scaled);
-    }
-    vk_release(work, &planes[to.bits]);
-    vk_a2b_upper(work, planes, to.bits, dropped);
-    return planes;
-}
+#include "gadgets/scaling.inc"
 
 /* sum += the scaled value of addend + shift. */
 static void add_scaled(vk_work *work, vk_plane *sum, const vk_addend *addend, uint32_t shift,

@@ -1,9 +1,7 @@
 /* A key's life cycle. */
 #include "kem/key.h"
 
-#include "gadgets/arithmetic.h"
 #include "gadgets/boolean.h"
-#include "hash/sponge.h"
 
 vk_key vk_key_parts(const veilkem_key *key) {
     vk_key parts;
@@ -79,7 +77,7 @@ void vk_key_refresh(vk_work *work, const vk_key *key) {
         vk_refresh(work, &key->seed[part]);
     }
     for (size_t j = 0; j < key->scheme->rank; j++) {
-        vk_poly_refresh(work, &key->vector[j], key->scheme->q);
+        key->scheme->family->refresh(work, &key->vector[j], key->scheme->q);
     }
 }
 
@@ -130,8 +128,9 @@ void vk_key_add_vector(vk_work *work, const vk_key *key, size_t i, const uint8_t
 }
 
 void vk_key_derive(vk_work *work, const vk_key *key) {
-    key->scheme->family->generate(work, key->scheme, key->vector, key->public_key, key->seed);
-    vk_sha3_256(work, key->hash, key->public_key, key->scheme->public_key_size);
+    const veilkem_scheme *scheme = key->scheme;
+    scheme->family->generate(work, scheme, key->vector, key->public_key, key->seed);
+    scheme->family->digest(work, key->hash, key->public_key, scheme->public_key_size);
 }
 
 veilkem_status veilkem_key_public(const veilkem_key *key, uint8_t *public_key,

@@ -1,7 +1,6 @@
 /* Secret keys in their standard, unmasked encoding. */
 #include "gadgets/arithmetic.h"
 #include "gadgets/boolean.h"
-#include "hash/sponge.h"
 #include "kem/key.h"
 
 size_t veilkem_secret_key_size(const veilkem_scheme *scheme) {
@@ -12,10 +11,11 @@ size_t veilkem_secret_key_size(const veilkem_scheme *scheme) {
 }
 
 /* The hash check of FIPS 203, section 7.3. */
-static bool hash_matches(vk_work *work, const uint8_t *public_key, size_t size) {
+static bool hash_matches(vk_work *work, const veilkem_scheme *scheme, const uint8_t *public_key) {
+    const size_t size = scheme->public_key_size;
     uint8_t *hash = VK_TAKE(work, uint8_t, VK_HASH_BYTES);
     uint8_t difference = 0;
-    vk_sha3_256(work, hash, public_key, size);
+    scheme->family->digest(work, hash, public_key, size);
     for (size_t i = 0; i < VK_HASH_BYTES; i++) {
         difference |= hash[i] ^ public_key[size + i];
     }
@@ -40,7 +40,7 @@ veilkem_status veilkem_key_import(veilkem_context *ctx, veilkem_key *key, const 
     const vk_key parts = vk_key_parts(key);
     const size_t public_size = parts.scheme->public_key_size;
     const uint8_t *public_key = secret_key + vk_vector_size(parts.scheme);
-    if (hash_matches(&work, public_key, public_size)) {
+    if (hash_matches(&work, parts.scheme, public_key)) {
         vk_copy_bytes(parts.public_key, public_key, public_size + VK_HASH_BYTES);
         vk_copy_bytes(&parts.z->share[0], public_key + public_size + VK_HASH_BYTES, VK_PLANE_BYTES);
         vk_key_add_vector(&work, &parts, 0, secret_key);
@@ -58,7 +58,8 @@ static void export_key(vk_work *work, const vk_key *key, uint8_t *out) {
     for (size_t j = 0; j < scheme->rank; j++, out += vk_packed_size(scheme->packed_bits)) {
         vk_shared_poly *copy = VK_TAKE(work, vk_shared_poly, 1);
         vk_poly_add(copy, &key->vector[j], scheme->q);
-        vk_poly_unmask(work, out, copy, scheme->packed_bits, scheme->q);
+        scheme->family->refresh(work, copy, scheme->q);
+        vk_poly_reveal(out, copy, scheme->packed_bits, scheme->q);
         vk_release(work, copy);
     }
     vk_copy_bytes(out, key->public_key, (size_t)scheme->public_key_size + VK_HASH_BYTES);

@@ -1,5 +1,4 @@
 /* Keys saved as shares, in the format of docs/key-format.md. */
-#include "hash/sponge.h"
 #include "kem/key.h"
 
 enum {
@@ -146,7 +145,7 @@ static bool checksums_hold(vk_work *work, const veilkem_scheme *scheme, const ui
 static void load(vk_work *work, const vk_key *key, const uint8_t *saved) {
     const veilkem_scheme *scheme = key->scheme;
     vk_copy_bytes(key->public_key, saved + HEADER_BYTES, scheme->public_key_size);
-    vk_sha3_256(work, key->hash, key->public_key, scheme->public_key_size);
+    scheme->family->digest(work, key->hash, key->public_key, scheme->public_key_size);
     for (size_t from = 0, to = 0; from < saved[AT_SHARES]; from++, to = vk_next_share(to)) {
         const uint8_t *block = saved + block_start(scheme, from);
         vk_key_add_vector(work, key, to, block);

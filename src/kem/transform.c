@@ -1,26 +1,41 @@
 #include "kem/transform.h"
 
 #include "gadgets/boolean.h"
-#include "hash/sponge.h"
+#include "gadgets/rounding.h"
 
-/* (secret, r) = G(message || hash), and the encryption of message under r. */
+/* Hands a tag to the sink, as the ciphertext's bytes from at on. tag is lost. */
+static void emit_tag(vk_work *work, const vk_sink *sink, size_t at, vk_plane *tag) {
+    if (sink->out == NULL) {
+        vk_xor_bytes(&tag->share[0], sink->expected + at, VK_PLANE_BYTES);
+        vk_require_zero(work, sink->equal, tag, 1);
+    } else {
+        vk_unmask(work, sink->out + at, tag);
+    }
+}
+
+/* (secret, r, any tag) = G(message || hash), and the encryption of message under r. */
 static void encrypt(vk_work *work, const veilkem_scheme *scheme, vk_plane *secret,
                     const vk_sink *sink, const vk_public_key *key, const uint8_t *hash,
                     const vk_plane *message) {
-    vk_plane *halves = VK_TAKE(work, vk_plane, 2);
-    vk_hash_plane(work, VK_SHA3_512, halves, 2, message, hash, VK_HASH_BYTES);
-    vk_plane_copy(secret, &halves[0]);
-    vk_plane_copy(&halves[0], &halves[1]); /* one plane less at the workspace's peak */
-    vk_release(work, &halves[1]);
-    scheme->family->encrypt(work, scheme, sink, key, message, &halves[0]);
-    vk_release(work, halves);
+    const vk_family *family = scheme->family;
+    const size_t count = family->has_tag ? 3 : 2;
+    vk_plane *parts = VK_TAKE(work, vk_plane, count);
+    vk_hash_prefixed(work, &family->split_hash, parts, count, message, hash, VK_HASH_BYTES);
+    if (family->has_tag) {
+        emit_tag(work, sink, (size_t)scheme->ciphertext_size - VK_PLANE_BYTES, &parts[2]);
+    }
+    vk_plane_copy(secret, &parts[0]);
+    vk_plane_copy(&parts[0], &parts[1]); /* one plane less at the workspace's peak */
+    vk_release(work, &parts[1]);
+    family->encrypt(work, scheme, sink, key, message, &parts[0]);
+    vk_release(work, parts);
 }
 
-/* The last step of the third round's transform. */
+/* The last step of the earlier rounds' transform. */
 static void bind_ciphertext(vk_work *work, const veilkem_scheme *scheme, vk_plane *secret,
                             const uint8_t *ciphertext) {
     uint8_t *hash = VK_TAKE(work, uint8_t, VK_HASH_BYTES);
-    vk_sha3_256(work, hash, ciphertext, scheme->ciphertext_size);
+    scheme->family->digest(work, hash, ciphertext, scheme->ciphertext_size);
     vk_hash_plane(work, scheme->family->final_hash, secret, 1, secret, hash, VK_HASH_BYTES);
     vk_release(work, hash);
 }
@@ -32,12 +47,12 @@ veilkem_status vk_encapsulate(vk_work *work, const veilkem_scheme *scheme, vk_pl
         return VEILKEM_ERROR_PUBLIC_KEY;
     }
     if (family->final_hash != 0) {
-        vk_hash_plane(work, VK_SHA3_256, coins, 1, coins, NULL, 0);
+        vk_hash_prefixed(work, &family->message_hash, coins, 1, coins, NULL, 0);
     }
     uint8_t *hash = VK_TAKE(work, uint8_t, VK_HASH_BYTES);
     const vk_sink sink = {ciphertext, NULL, NULL};
     const vk_public_key key = {public_key, NULL};
-    vk_sha3_256(work, hash, public_key, scheme->public_key_size);
+    family->digest(work, hash, public_key, scheme->public_key_size);
     encrypt(work, scheme, secret, &sink, &key, hash, coins);
     vk_release(work, hash);
     if (family->final_hash != 0) {

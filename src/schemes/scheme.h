@@ -4,7 +4,8 @@
 
 #include <veilkem/veilkem.h>
 
-#include "hash/sponge.h"
+#include "gadgets/arithmetic.h"
+#include "hash/prefixed.h"
 
 /* Where an encryption goes. If out is not null, the ciphertext is unmasked into it. Otherwise it
  * stays masked, and lanes of equal are cleared if it differs from expected. */
@@ -34,11 +35,26 @@ typedef struct {
                     const vk_public_key *key, const vk_plane *message, const vk_plane *coins);
     void (*decrypt)(vk_work *work, const veilkem_scheme *scheme, vk_plane *message,
                     const vk_shared_poly *vector, const uint8_t *ciphertext);
-    /* Zero for the transform of FIPS 203. Otherwise that of NIST's third round: the message is
-     * SHA3-256 of the coins, a rejection puts z in the place of K, and the secret is this hash of K
-     * and the ciphertext's SHA3-256. */
+    /* vk_poly_refresh, or its form for the family's modulus. */
+    void (*refresh)(vk_work *work, vk_shared_poly *x, uint32_t q);
+
+    /* H, the hash of a public key or a ciphertext. */
+    void (*digest)(vk_work *work, uint8_t out[32], const uint8_t *in, size_t size);
+    /* G, from the message and H(public key) to K, the coins of encrypt, and any tag. */
+    vk_prefixed_hash split_hash;
+    /* Zero for the transform of FIPS 203. Otherwise that of NIST's earlier rounds: the message is
+     * message_hash of the caller's coins, a rejection puts z in the place of K, and the secret is
+     * final_hash of K and H(ciphertext). */
     vk_hash final_hash;
+    vk_prefixed_hash message_hash;
+    /* Whether the ciphertext ends in a tag of 32 bytes, after what encrypt gives. */
+    bool has_tag;
 } vk_family;
+
+/* The fields that ML-KEM, Kyber and Saber have in common. */
+#define VK_SHA3_FIELDS                                                                             \
+    .refresh = vk_poly_refresh, .digest = vk_sha3_256, .split_hash = {VK_SHA3_512, 0},             \
+    .message_hash = {VK_SHA3_256, 0}
 
 /* A secret key is encoded as: the packed vector, the public key, its hash, z. */
 struct veilkem_scheme {

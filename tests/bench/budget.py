@@ -8,6 +8,7 @@ import functools
 from typing import NamedTuple
 
 from veilkem.lab import bench
+from veilkem.lab.published import source
 from veilkem.schemes import find_scheme
 
 
@@ -18,6 +19,8 @@ class Budget(NamedTuple):
     """The deepest stack of the three operations, plus WORKSPACE_BYTES."""
     cycle_limit: int | None
 
+
+_ODER_ET_AL = source("bache-table-1").rows["NewHope1024 decapsulation"][2]
 
 BUDGETS = {
     ("ML-KEM-768", 1): Budget(800_000, 7_199, cycle_limit=800_000),
@@ -38,15 +41,17 @@ BUDGETS = {
     ("Saber", 4): Budget(6_146_000, 30_130, cycle_limit=6_300_000),
     ("Saber", 8): Budget(21_650_000, 56_240, cycle_limit=22_000_000),
     ("Saber", 16): Budget(82_720_000, 111_000, cycle_limit=None),
+    ("NewHope1024", 1): Budget(2_350_000, 9_530, cycle_limit=None),
+    ("NewHope1024", 2): Budget(5_832_000, 15_320, cycle_limit=_ODER_ET_AL - 1),
 }
 
-FLASH_BUDGETS = {"ML-KEM": 34_480, "Kyber": 34_370, "Saber": 35_490}
+FLASH_BUDGETS = {"ML-KEM": 34_480, "Kyber": 34_370, "Saber": 35_490, "NewHope": 32_200}
 """For the two-share program of any one set, by the family in its name."""
 FLASH_LIMIT = 48_000
 
 
 def ram_limit(scheme, shares):
-    at_two, per_further_share = (18_000, 7_000) if scheme == "Saber" else (12_000, 5_000)
+    at_two, per_further_share = (12_000, 5_000) if scheme.endswith("768") else (18_000, 7_000)
     return at_two + per_further_share * max(0, shares - 2)
 
 

@@ -9,20 +9,25 @@ from veilkem.lab.build import build_firmware
 from veilkem.lab.device import build_program
 from veilkem.schemes import SCHEMES
 
-# Patterns for "symbol<tab>source file". The NTT modulo 3329 is in none, since Saber uses it too.
+# Patterns for "symbol<tab>source file".
 PARTS = {
     "ML-KEM": r"/ml_kem\.c",
     "Kyber": r"/kyber\.c",
     "encryption modulo 3329": r"/src/schemes/mlkem/",
+    "NTT modulo 3329": r"^vk_(i?ntt|dot)3329\t",
     "compression": r"/src/gadgets/(compress|lookup)\.c|^vk_rescale\t",
     "Saber": r"/src/schemes/saber/",
     "wide NTT": r"/src/arch/.*wide|^vk_wide_",
     "Goubin's B2A": r"^(vk_goubin_step|vk_b2a_binary)\t",
+    "NewHope": r"/src/schemes/newhope/",
+    "NTT modulo 12289": r"^vk_i?ntt12289\t",
+    "NewHope's gadgets": r"/(binomial8|large|products|threshold|zero)\.c",
 }
 EXPECTED = {
-    "ML-KEM": {"ML-KEM", "encryption modulo 3329", "compression"},
-    "Kyber": {"Kyber", "encryption modulo 3329", "compression"},
-    "Saber": {"Saber", "wide NTT", "Goubin's B2A"},
+    "ML-KEM": {"ML-KEM", "encryption modulo 3329", "NTT modulo 3329", "compression"},
+    "Kyber": {"Kyber", "encryption modulo 3329", "NTT modulo 3329", "compression"},
+    "Saber": {"Saber", "NTT modulo 3329", "wide NTT", "Goubin's B2A"},
+    "NewHope": {"NewHope", "NTT modulo 12289", "NewHope's gadgets", "compression"},
 }
 
 

@@ -48,7 +48,7 @@ def test_the_cortex_m4_uses_the_key_files_share_count_unless_told(cli, secret):
     assert cycles("alice.key") == cycles("three.key", "--shares", 2) < cycles("three.key")
 
 
-@pytest.mark.parametrize("scheme", ["Kyber768", "Saber"])
+@pytest.mark.parametrize("scheme", ["Kyber768", "Saber", "NewHope512"])
 def test_the_other_families_on_the_cortex_m4(cli, scheme):
     cli("keygen", "--scheme", scheme, "--out", "k")
     sent = cli("encaps", "k.pub", "--ciphertext", "ct").out

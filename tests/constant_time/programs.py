@@ -70,12 +70,14 @@ class Build(NamedTuple):
         return cached("host", [*inputs, HERE / "calls.h"], repr([self.compiler, *flags]), make)
 
 
-QUICK = (Build(), Build("clang", "-Os"))
+NEWHOPE = Build(scheme="newhope_512")
+QUICK = (Build(), Build("clang", "-Os"), NEWHOPE)
 EVERY_LEVEL = tuple(Build(compiler, level) for compiler in ("gcc", "clang") for level in LEVELS)
 MATRIX = (
     *EVERY_LEVEL,
     *(Build(shares=1), Build(shares=3), Build(scheme="ml_kem_768"), Build(scheme="ml_kem_1024")),
     *(Build(scheme="kyber_768"), Build(scheme="saber"), Build("clang", "-Os", scheme="saber")),
+    *(NEWHOPE, Build(scheme="newhope_1024"), Build("clang", "-Os", scheme="newhope_512")),
 )
 WITH_LTO = tuple(build._replace(lto=True) for build in EVERY_LEVEL)
 

@@ -61,7 +61,7 @@ def missed_words(tracer):
 @each_build(EVERY_LEVEL + WITH_LTO)
 def test_frames_are_flushed(build):
     seen = set()
-    for scheme in ("ml_kem_512", "light_saber"):
+    for scheme in ("ml_kem_512", "light_saber", "newhope_512"):
         missed = missed_words(Tracer(build._replace(scheme=scheme).firmware()))
         assert missed == dict.fromkeys(missed, 0)
         seen |= missed.keys()

@@ -11,11 +11,12 @@ static const struct {
     const veilkem_scheme *scheme;
     unsigned q, bits;
 } schemes[] = {
-    {&veilkem_ml_kem_512, 3329, 12},  {&veilkem_ml_kem_768, 3329, 12},
-    {&veilkem_ml_kem_1024, 3329, 12}, {&veilkem_kyber_512, 3329, 12},
-    {&veilkem_kyber_768, 3329, 12},   {&veilkem_kyber_1024, 3329, 12},
-    {&veilkem_light_saber, 8192, 13}, {&veilkem_saber, 8192, 13},
-    {&veilkem_fire_saber, 8192, 13},
+    {&veilkem_ml_kem_512, 3329, 12},    {&veilkem_ml_kem_768, 3329, 12},
+    {&veilkem_ml_kem_1024, 3329, 12},   {&veilkem_kyber_512, 3329, 12},
+    {&veilkem_kyber_768, 3329, 12},     {&veilkem_kyber_1024, 3329, 12},
+    {&veilkem_light_saber, 8192, 13},   {&veilkem_saber, 8192, 13},
+    {&veilkem_fire_saber, 8192, 13},    {&veilkem_newhope_512, 12289, 14},
+    {&veilkem_newhope_1024, 12289, 14},
 };
 
 static void *blocks[MOST_BLOCKS];

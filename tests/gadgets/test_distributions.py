@@ -37,6 +37,14 @@ def test_masks_modulo_q(shares):
     assert uniform(polys.reshape(-1, 8).T, 3)
 
 
+@at_shares(2)
+def test_masks_of_a_large_modulus_are_sums_of_two(shares):
+    g, twin, q = Gadgets(shares), Gadgets(shares), 12289
+    polys = np.array([g.large_masks(q) for _ in range(512)])
+    assert uniform(polys.ravel(), q)
+    assert (polys == [(twin.masks_modulo(q) + twin.masks_modulo(q)) % q for _ in polys]).all()
+
+
 @at_shares(2, 3, 4, 5, 8)
 @pytest.mark.parametrize("value", [0, 1])
 def test_boolean_gadgets_share_afresh(value, shares):

@@ -62,6 +62,18 @@ def scaled_sum(d, k, eta, flag):
     return sec_a2b(d, k) + lookup(d, 2 * eta + 1, flag) + sec_add(d, k)
 
 
+def large_cases(d, x, q):
+    """Above 2^12 a mask modulo q is the sum of two."""
+    yield "poly_refresh", (x, q), 2 * modular_refresh(d)
+    yield "b2a_bit", (x, q), 2 * b2a_bit(d)
+    yield "binomial8", (x, q), hamming_weight(d, 16) + 2 * (5 * b2a_bit(d) + modular_refresh(d))
+    zero_test = sec_a2b(d, 14 + math.ceil(math.log2(d))) + 14 * sec_and(d)
+    yield "require_zero_modulo", (x, x, q), zero_test
+    for count in 2, 4:
+        k = math.ceil(math.log2(q * count * (d + 1)))
+        yield "sizes_below", ([x] * count, q, q), count * (sec_a2b(d, k) + sec_add(d, k + 1))
+
+
 def cases(d):
     """A gadget, its arguments, and the count."""
     x = np.zeros((d, 256), int)
@@ -94,6 +106,7 @@ def cases(d):
         yield "binomial", (x, eta), hamming_weight(d, 2 * eta)
         yield "noise_to_poly", (x, eta), conversion
         yield "noise_to_poly", (x, eta, 1 << 13), goubin if d == 2 else conversion
+    yield from large_cases(d, x, 12289)
     for eta in 2, 3:
         for c, message in (4, x), (5, x), (10, None), (11, None):
             k, flag = alpha(d + 1), message is not None

@@ -79,3 +79,17 @@ def test_reciprocal_for_every_16_bit_value(q, shares):
     assert (out == (x << 32) // q % 2**32).all()
     lib.shim_residues(out, lib.modulus(q), x.size)
     assert (out == x % q).all()
+
+
+@both
+@pytest.mark.parametrize("q", [3, 251, plain.Q, 12289, 16381])
+def test_products(q, k):
+    rng, modulus = np.random.default_rng(q), k.lib.modulus(q)
+    for x, y in [*pairs(q)[:3], np.full((2, 256), q - 1)]:
+        for factors in rng.integers(0, 1 << 16, 256), np.full(256, 0xFFFF):
+            out = poly(x)
+            k.vk_mod_multiply_add(out, poly(y), poly(factors), modulus)
+            assert (out == (x + y * factors) % q).all()
+        total = poly(x[:1])
+        k.vk_mod_weigh(total, poly(x), poly(y), modulus)
+        assert total == (x[0] + x @ y) % q

@@ -27,7 +27,7 @@ def test_chacha8(k):
 
 
 @both
-@pytest.mark.parametrize("q", [2, 3, 2048, plain.Q, 4095, 1 << 13, 1 << 15])
+@pytest.mark.parametrize("q", [2, 3, 2048, plain.Q, 4095, 12289, 1 << 13, 1 << 15])
 def test_uniform_gives_the_exact_digits(q, k):
     """Then each of the q^8 outcomes has 2^128 / q^8 of the inputs, to within one."""
     rng = np.random.default_rng(q)

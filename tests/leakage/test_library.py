@@ -72,7 +72,7 @@ def test_the_controls_of_decapsulation(cli, control, expected):
     expect(cli, expected, *test, *control.split())
 
 
-@pytest.mark.parametrize("scheme", ["Kyber512", "LightSaber"])
+@pytest.mark.parametrize("scheme", ["Kyber512", "LightSaber", "NewHope512"])
 @pytest.mark.parametrize("operation", ["keygen", "encaps", "decaps"])
 def test_the_other_schemes_harnesses_keep_one_path_and_compute_rightly(scheme, operation):
     subject = operation_subject(find_scheme(scheme), operation, Build())

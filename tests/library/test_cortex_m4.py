@@ -8,8 +8,8 @@ from elftools.elf.elffile import ELFFile
 
 from support.board import Board
 from support.builds import cross_program
-from support.kem import each_round_3, each_scheme
-from support.records import check_round_3
+from support.kem import each_newhope, each_round_3, each_scheme, each_submission
+from support.records import check_submission
 from support.references import reference
 from support.saved_key import Saved
 from veilkem.lab import device
@@ -47,15 +47,22 @@ def test_hard_abi(shares, scheme):
     compare_with_reference(scheme, shares)
 
 
-@each_round_3
-def test_round_3(scheme):
+@each_submission
+def test_submissions(scheme):
     compare_with_reference(scheme, 2)
 
 
 @each_round_3
 @pytest.mark.parametrize("shares", [2, 3])
 def test_round_3_records(vectors, shares, scheme):
-    check_round_3(Board(shares, scheme), vectors, scheme)
+    check_submission(Board(shares, scheme), vectors, scheme)
+
+
+@pytest.mark.evidence
+@each_newhope
+@pytest.mark.parametrize("shares", [1, 2, 3, 5])
+def test_newhope_records(vectors, shares, scheme):
+    check_submission(Board(shares, scheme), vectors, scheme)
 
 
 def test_most_shares():

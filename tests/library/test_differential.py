@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import mlkem
 
 from support import plain
 from support.host import EVERY_COUNT, at_shares, checked, released
-from support.kem import KYBER, ML_KEM, Kem, all_schemes, each_round_3, each_scheme
+from support.kem import KYBER, ML_KEM, Kem, all_schemes, each_scheme, each_submission
 from support.references import SABER, reference
 
 each_build = pytest.mark.parametrize("build", [checked, released])
@@ -48,8 +48,8 @@ def test_against_kyber_py(build, scheme, shares):
 
 
 @at_shares(*EVERY_COUNT)
-@each_round_3
-def test_round_3_at_every_share_count(scheme, shares):
+@each_submission
+def test_submissions_at_every_share_count(scheme, shares):
     compare_with_reference(Kem(shares, scheme), random.Random(shares))
 
 

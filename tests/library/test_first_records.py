@@ -1,4 +1,4 @@
-"""The first official record of each round-3 set, made again from NIST's seed without its file."""
+"""The first official record of each submission, made again from NIST's seed without its file."""
 
 import hashlib
 
@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from support.host import at_shares
-from support.kem import Kem, each_round_3
+from support.kem import Kem, each_submission
 from support.records import records
 from support.references import SABER, Reference
 
@@ -17,6 +17,8 @@ DIGESTS = {
     "LightSaber": "dc2233ae221cfabbb1db5ab1a76c93967d37de9f87a8092561f95ab28eff6061",
     "Saber": "c9e2c16f41f162c607a1d5704107159e5e12713b9bb8c356b1d68b216e79096e",
     "FireSaber": "937d9b2e139112e13d4093a6afe715deff476e4d578208b9e8e1809de43835cd",
+    "NewHope512": "4290da64305e70e65766be5d4e488dee2b4b238172876ceefc931934b6964a7d",
+    "NewHope1024": "4a21f329bb5402a90d343af01ec1c8bc8ffffa8098cb0b89e1d2129f5157a073",
 }
 """Of record 0 in the official files."""
 
@@ -60,12 +62,12 @@ def first_record(kem, scheme):
 
 
 @at_shares(1, 2, 3, 8)
-@each_round_3
+@each_submission
 def test_library(scheme, shares):
     assert digest(first_record(Kem(shares, scheme), scheme)) == DIGESTS[scheme]
 
 
-@each_round_3
+@each_submission
 def test_reference(scheme):
     assert digest(first_record(Reference(scheme), scheme)) == DIGESTS[scheme]
 

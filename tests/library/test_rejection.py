@@ -6,7 +6,8 @@ import pytest
 from support import plain
 from support.host import at_shares, checked, released
 from support.internals import plant
-from support.kem import Kem, all_schemes, each_round_3, each_scheme
+from support.kem import ML_KEM, ROUND_3, Kem, all_schemes, each_newhope, each_round_3, each_scheme
+from support.newhope import NewHope
 from support.references import reference, rejection_secret
 
 
@@ -23,6 +24,11 @@ def neighbours(ciphertext, parameters, coefficients):
             yield index, changed.to_bytes(len(ciphertext), "little")
 
 
+def polynomials(parameters):
+    """Of 256 coefficients in a ciphertext. NewHope's v is as long as its u."""
+    return 2 * parameters.k if isinstance(parameters, NewHope) else parameters.k + 1
+
+
 def not_rejected(kem, coefficients=None):
     parameters, seed = reference(kem.scheme.name), kem.counting_seed()
     secret, ciphertext = kem.encaps(kem.keygen(seed).public_key())
@@ -30,7 +36,7 @@ def not_rejected(kem, coefficients=None):
     return {
         index
         for index, changed in neighbours(
-            ciphertext, parameters, coefficients or range(256 * (parameters.k + 1))
+            ciphertext, parameters, coefficients or range(256 * polynomials(parameters))
         )
         if kem.decaps(changed) != rejection_secret(kem.scheme.name, seed[-32:], changed)
     }
@@ -48,18 +54,35 @@ def test_every_round_3_coefficient_changed_by_one(scheme, shares):
     assert not_rejected(Kem(shares, scheme, released)) == set()
 
 
+@at_shares(2, evidence=(1, 3))
+@pytest.mark.parametrize(
+    "scheme", ["NewHope512", pytest.param("NewHope1024", marks=pytest.mark.evidence)]
+)
+def test_every_newhope_coefficient_changed_by_one(scheme, shares):
+    assert not_rejected(Kem(shares, scheme, released)) == set()
+
+
+def ends(scheme):
+    return [256 * j + end for j in range(polynomials(reference(scheme))) for end in (0, 255)]
+
+
 @at_shares(1, 2, 3, 4, 8, 16)
-@all_schemes
+@pytest.mark.parametrize("scheme", ML_KEM + ROUND_3)
 def test_ends_of_each_polynomial_changed_by_one(scheme, shares):
-    ends = [256 * j + end for j in range(reference(scheme).k + 1) for end in (0, 255)]
-    assert not_rejected(Kem(shares, scheme, checked), ends) == set()
+    assert not_rejected(Kem(shares, scheme, checked), ends(scheme)) == set()
+
+
+@at_shares(1, 2, 3, 5, evidence=(8, 16))
+@each_newhope
+def test_ends_of_each_newhope_part_changed_by_one(scheme, shares):
+    assert not_rejected(Kem(shares, scheme, checked), ends(scheme)) == set()
 
 
 @all_schemes
 def test_neighbours_differ_in_one_coefficient(scheme):
     parameters = reference(scheme)
-    split, count = 32 * parameters.k * parameters.du, 256 * (parameters.k + 1)
-    zero = bytes(split + 32 * parameters.dv)
+    split, count = 32 * parameters.k * parameters.du, 256 * polynomials(parameters)
+    zero = bytes(split + (count // 8 - 32 * parameters.k) * parameters.dv)
     for index, changed in neighbours(zero, parameters, range(0, count, 17)):
         u, v = changed[:split], changed[split:]
         values = np.append(plain.unpack(u, parameters.du), plain.unpack(v, parameters.dv))

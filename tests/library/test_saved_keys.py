@@ -8,7 +8,7 @@ import pytest
 
 from support import plain
 from support.host import EVERY_COUNT, at_shares
-from support.kem import KYBER, ML_KEM, ROUND_3, Kem, all_schemes, each_round_3, each_scheme, refused
+from support.kem import ALL, KYBER, ML_KEM, Kem, all_schemes, each_scheme, each_submission, refused
 from support.references import reference
 from support.saved_key import Saved
 
@@ -33,7 +33,7 @@ def test_format(scheme, shares):
     vector, z, rest = secret_key[: -len(public_key) - 64], seed[-32:], seed[:-32]
 
     saved = Saved.parse(kem.keygen(seed).save())
-    assert (saved.scheme, len(saved.blocks)) == ([*ML_KEM, *ROUND_3].index(scheme) + 1, shares)
+    assert (saved.scheme, len(saved.blocks)) == (ALL.index(scheme) + 1, shares)
     assert (saved.flags, saved.public_key) == (1, public_key)
     assert saved.unmask() == (vector, z, rest)
 
@@ -50,9 +50,9 @@ def test_load_from_every_share_count(flags, scheme, shares):
 
 
 @at_shares(1, 2, 3, evidence=(7, 16))
-@each_round_3
+@each_submission
 @pytest.mark.parametrize("flags", [0, 1])
-def test_round_3_loads_from_every_share_count(flags, scheme, shares):
+def test_a_submission_loads_from_every_share_count(flags, scheme, shares):
     load_from_every_share_count(Kem(shares, scheme).keygen(), flags)
 
 
@@ -99,7 +99,7 @@ def test_version_1_still_loads(scheme, file, shares):
 @all_schemes
 def test_key_of_another_scheme(scheme, shares):
     data = Kem(shares, scheme).keygen().save()
-    for other in {*ML_KEM, *ROUND_3} - {scheme}:
+    for other in set(ALL) - {scheme}:
         assert_refused(Kem(shares, other).keygen(), data, "SCHEME")
 
 

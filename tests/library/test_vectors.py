@@ -8,17 +8,27 @@ import pytest
 from support import plain, sharing
 from support.host import at_shares, checked, released
 from support.internals import Hashes, Pke
-from support.kem import KYBER, ML_KEM, ROUND_3, Kem, each_round_3, each_scheme, refused
+from support.kem import (
+    KYBER,
+    ML_KEM,
+    ROUND_2,
+    ROUND_3,
+    Kem,
+    each_newhope,
+    each_round_3,
+    each_scheme,
+    refused,
+)
 from support.records import (
     check_decaps,
     check_encaps,
     check_keygen,
-    check_round_3,
+    check_submission,
     check_whole_run,
     check_with_rejection,
     records,
 )
-from support.references import SABER, Reference
+from support.references import NEWHOPE, SABER, Reference
 
 COUNTS = (1, 2, 3, 8)
 
@@ -65,12 +75,19 @@ def test_records(vectors, kind, build, scheme, shares):
 @each_round_3
 @pytest.mark.parametrize("build", [checked, released])
 def test_round_3_records(vectors, build, scheme, shares):
-    check_round_3(Kem(shares, scheme, build), vectors, scheme)
+    check_submission(Kem(shares, scheme, build), vectors, scheme)
 
 
-@pytest.mark.parametrize("scheme", SABER)
-def test_the_saber_model_gives_the_records(vectors, scheme):
-    check_round_3(Reference(scheme), vectors, scheme)
+@at_shares(1, 2, 3, evidence=(8, 16))
+@each_newhope
+@pytest.mark.parametrize("build", [checked, released])
+def test_newhope_records(vectors, build, scheme, shares):
+    check_submission(Kem(shares, scheme, build), vectors, scheme)
+
+
+@pytest.mark.parametrize("scheme", SABER | NEWHOPE)
+def test_our_own_models_give_the_records(vectors, scheme):
+    check_submission(Reference(scheme), vectors, scheme)
 
 
 @at_shares(*COUNTS)
@@ -155,8 +172,12 @@ def test_every_file_is_read(vectors):
     read = {f"{scheme}-{kind}" for scheme in ML_KEM for kind in kinds}
     present = {path.stem for path in vectors.glob("ml-kem/*.rsp")}
     assert present == read | {"ML-KEM-768-intermediate"}
-    present = {path.stem for family in ("kyber", "saber") for path in vectors.glob(f"{family}/*")}
-    assert present == {*ROUND_3, *(f"{scheme}-unlucky" for scheme in KYBER)}
+    present = {
+        path.stem
+        for family in ("kyber", "saber", "newhope")
+        for path in vectors.glob(f"{family}/*")
+    }
+    assert present == {*ROUND_3, *ROUND_2, *(f"{scheme}-unlucky" for scheme in KYBER)}
 
 
 @pytest.mark.parametrize(

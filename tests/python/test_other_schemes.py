@@ -1,4 +1,4 @@
-"""Kyber and Saber give the official answers through the Python interface."""
+"""Kyber, Saber and NewHope give the official answers through the Python interface."""
 
 import re
 

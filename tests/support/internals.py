@@ -47,6 +47,11 @@ class Work:
         self.lib.vk_masks_poly(self.work.masks, out, q)
         return out
 
+    def large_masks(self, q):
+        out = np.zeros(LANES, np.uint16)
+        self.lib.vk_masks_large(self.work, out, q)
+        return out
+
     def check_released(self):
         assert self.work.space.end - self.work.space.next == self._free, "memory was not released"
         assert not self.memory[-self._free :].any(), "released memory was not wiped"
@@ -121,7 +126,7 @@ class Gadgets(Work):
 
     def poly_refresh(self, x, q=Q):
         polys = to_polys(x)
-        self._each(lambda a: self.lib.vk_poly_refresh(self.work, a, q), polys)
+        self._each(lambda a: self._for_modulus("vk_poly_refresh", q)(self.work, a, q), polys)
         return from_polys(polys)
 
     def poly_unmask(self, x, bits, q=Q):
@@ -131,12 +136,14 @@ class Gadgets(Work):
 
     def b2a_bit(self, x, q=Q):
         out = self._polys(x)
-        self._each(lambda *a: self.lib.vk_b2a_bit(self.work, *a, q), out, to_planes(x, 1))
+        gadget = self._for_modulus("vk_b2a_bit", q)
+        self._each(lambda *a: gadget(self.work, *a, q), out, to_planes(x, 1))
         return from_polys(out)
 
     def b2a(self, x, bits, q=Q):
         out = self._polys(x)
-        self._each(lambda *a: self.lib.vk_b2a(self.work, *a, bits, q), out, to_planes(x, bits))
+        gadget = self._for_modulus("vk_b2a", q)
+        self._each(lambda *a: gadget(self.work, *a, bits, q), out, to_planes(x, bits))
         return from_polys(out)
 
     def b2a_binary(self, x, bits, q):
@@ -196,9 +203,9 @@ class Gadgets(Work):
         self._each(read, out, planes, self._optional(flag, 1))
         return from_planes(out)
 
-    def compress(self, x, bits, noise=None, eta=2, message=None):
+    def compress(self, x, bits, noise=None, eta=2, message=None, q=Q):
         """`noise` shares the coefficients plus eta."""
-        out, modulus = self._planes(x, bits), self.lib.modulus(Q)
+        out, modulus = self._planes(x, bits), self.lib.modulus(q)
 
         def run(out, x, noise, message):
             with self._addend(noise, eta, message) as addend:
@@ -218,6 +225,34 @@ class Gadgets(Work):
         addend = to_planes(noise, NOISE_PLANES), self._optional(message, 1)
         self._each(run, out, to_polys(x), to_polys(values[None]), *addend)
         return from_planes(out)
+
+    def binomial8(self, fields, q):
+        out = self._polys(fields)
+        self._each(lambda *a: self.lib.vk_binomial8(self.work, *a, q), out, to_polys(fields))
+        return from_polys(out)
+
+    def require_zero_modulo(self, equal, x, q):
+        out, modulus = to_planes(equal, 1), self.lib.modulus(q)
+        gadget = self.lib.vk_require_zero_modulo
+        self._each(lambda *a: gadget(self.work, *a, modulus), out, to_polys(x))
+        return from_planes(out)
+
+    def require_zero_sums(self, equal, x, q):
+        """One call, on all the polynomials of x. `equal` has 256 lanes."""
+        out, polys = to_planes(equal, 1), to_polys(x)
+        self.lib.vk_require_zero_sums(self.work, out, polys, len(polys), self.lib.modulus(q))
+        self.check_released()
+        return from_planes(out)
+
+    def sizes_below(self, terms, limit, q):
+        out, polys = self._planes(terms[0], 1), np.stack([to_polys(x) for x in terms], 1)
+        rest = len(terms), limit, self.lib.modulus(q)
+        self._each(lambda *a: self.lib.vk_sizes_below(self.work, *a, *rest), out, polys)
+        return from_planes(out)
+
+    def _for_modulus(self, name, q):
+        """The gadget, or its form in large.h."""
+        return getattr(self.lib, name + "_large" * (q > 1 << 12 and q % 2))
 
     def _each(self, function, *batches):
         """Call once per polynomial, on heap blocks of their own."""
@@ -363,6 +398,18 @@ class Pke(Gadgets):
         for i, share in enumerate(out):
             self.lib.vk_dot3329(share, np.array(row, np.uint16), shared, i, self.rank)
         return sharing.total(self.ntt(out, inverse=True).reshape(self.shares, LANES))
+
+
+class NewHopePke(Gadgets):
+    def __init__(self, kem):
+        super().__init__(kem.shares)
+        self.kem = kem
+
+    def decrypt(self, secret, ciphertext):
+        out, q = self._junk(np.uint8, self.shares, 32), self.kem.descriptor.q
+        shared = to_polys(self.arithmetic(secret, q))
+        self.lib.vk_newhope_decrypt(self.work, self.kem.descriptor, out, shared, ciphertext)
+        return sharing.xor(out).tobytes()
 
 
 def key_shares(kem):

@@ -14,10 +14,15 @@ JUNK = 0xA5
 ML_KEM = ["ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"]
 KYBER = ["Kyber512", "Kyber768", "Kyber1024"]
 ROUND_3 = [*KYBER, "LightSaber", "Saber", "FireSaber"]
+ROUND_2 = ["NewHope512", "NewHope1024"]
+ALL = [*ML_KEM, *ROUND_3, *ROUND_2]
+"""In the order of their numbers."""
 
 each_scheme = pytest.mark.parametrize("scheme", ML_KEM)
 each_round_3 = pytest.mark.parametrize("scheme", ROUND_3)
-all_schemes = pytest.mark.parametrize("scheme", ML_KEM + ROUND_3)
+each_newhope = pytest.mark.parametrize("scheme", ROUND_2)
+each_submission = pytest.mark.parametrize("scheme", ROUND_3 + ROUND_2)
+all_schemes = pytest.mark.parametrize("scheme", ALL)
 
 
 def junk(size):

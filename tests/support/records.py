@@ -35,7 +35,7 @@ def check_whole_run(kem, record):
     check_encaps(kem, record)
 
 
-def check_round_3(kem, vectors, scheme):
+def check_submission(kem, vectors, scheme):
     """All records of the scheme's file, and for Kyber the one with the longest sampling."""
     found = records(vectors, scheme)
     assert len(found) == 20

@@ -6,9 +6,11 @@ from hashlib import sha3_256, shake_256
 
 from kyber_py import kyber, ml_kem
 
+from support.newhope import NewHope, digest
 from support.saber import Saber
 
 SABER = {"LightSaber": Saber(2, 10, 3), "Saber": Saber(3, 8, 4), "FireSaber": Saber(4, 6, 6)}
+NEWHOPE = {"NewHope512": NewHope(2), "NewHope1024": NewHope(4)}
 
 
 class Kyber:
@@ -30,12 +32,14 @@ class Kyber:
 def reference(scheme):
     if scheme.startswith("ML-KEM"):
         return getattr(ml_kem, scheme.replace("-", "_"))
-    return SABER[scheme] if scheme in SABER else Kyber(scheme)
+    return (SABER | NEWHOPE).get(scheme) or Kyber(scheme)
 
 
 def rejection_secret(scheme, z, ciphertext):
     if scheme.startswith("ML-KEM"):
         return shake_256(z + ciphertext).digest(32)
+    if scheme in NEWHOPE:
+        return digest(z + digest(ciphertext))
     data = z + sha3_256(ciphertext).digest()
     return sha3_256(data).digest() if scheme in SABER else shake_256(data).digest(32)
 

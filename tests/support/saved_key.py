@@ -21,7 +21,7 @@ LAYOUTS = {
     first + rank - 2: Layout(rank, *rest)
     for first, rest in ((1, ()), (4, ()), (7, (8192, 13, 10, 96)))  # ML-KEM, Kyber, Saber
     for rank in (2, 3, 4)
-}
+} | {10: Layout(2, 12289, 14, 14), 11: Layout(4, 12289, 14, 14)}  # NewHope
 
 
 def crc(data):

@@ -51,7 +51,9 @@ def print_host(report: dict[str, Any]) -> None:
         _print_operations(f"{scheme} on this machine ({report['machine']})", operations, columns)
     out.print("Median processor time of a call from Python. Factor: time over that at one share.")
     if any(r["reference"] is None for r in report["results"]):
-        out.print(f"{report['reference']} has no Kyber, Saber or ML-KEM-512 to compare with.")
+        out.print(
+            f"{report['reference']} has no Kyber, Saber, NewHope or ML-KEM-512 to compare with."
+        )
 
 
 def _print_operations(

@@ -1,23 +1,12 @@
 /* Arithmetic modulo q, two coefficients to a word. With the masks, this is all of B2A. */
 #include "kernel.inc"
+#include "pairs.inc"
 
 x       .req r0
 y       .req r1
 qq      .req r12                            @ q in both halves
 t       .req r3
 last    .req lr
-
-.macro add_pair out, a, b
-    uadd16  \out, \a, \b
-    usub16  t, \out, qq
-    sel     \out, t, \out
-.endm
-
-.macro sub_pair out, a, b
-    usub16  \out, \a, \b
-    uadd16  t, \out, qq                     @ carries where the difference is negative
-    sel     \out, t, \out
-.endm
 
 .macro pairwise step
     enter

@@ -4,7 +4,7 @@
 #include "base/check.h"
 
 void vk_uniform(vk_poly *poly, uint32_t q) {
-    VK_CHECK(q >= 2 && (q < 1U << 12 || (q <= 1U << 15 && (q & (q - 1)) == 0)));
+    VK_CHECK(q >= 2 && (q < 1U << 14 || (q <= 1U << 15 && (q & (q - 1)) == 0)));
     for (size_t at = 0; at < VK_POLY_WORDS; at += 4) {
         uint32_t fraction[4];
         for (size_t limb = 0; limb < 4; limb++) {

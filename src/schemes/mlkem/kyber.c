@@ -7,6 +7,7 @@ static void generate(vk_work *work, const veilkem_scheme *scheme, vk_shared_poly
 }
 
 static const vk_family family = {
+    VK_SHA3_FIELDS,
     .generate = generate,
     .expand = vk_mlkem_expand,
     .encrypt = vk_mlkem_encrypt,

@@ -2,6 +2,7 @@
 #include "schemes/saber/saber.h"
 
 static const vk_family family = {
+    VK_SHA3_FIELDS,
     .generate = vk_saber_generate,
     .expand = vk_saber_expand,
     .encrypt = vk_saber_encrypt,

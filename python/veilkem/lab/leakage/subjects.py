@@ -21,12 +21,13 @@ ENTRY_POINTS = ("leak_run", "leak_setup", "leak_init", "leak_check")
 KERNELS = (
     *("and", "full-adder", "memory", "bytes", "keccak-lanes", "slice", "packing", "modular"),
     *("rescale", "ntt", "inverse-ntt", "dot", "carry", "wide-product", "wide-inverse"),
+    *("ntt12289", "inverse-ntt12289", "products"),
 )
 """In kernels.c."""
 GADGETS = (
     *("keccak", "refresh", "select", "all", "add", "a2b", "poly-refresh", "b2a-bit", "b2a"),
     *("binomial2", "binomial3", "binomial4", "binomial5", "lookup", "compress", "compare"),
-    *("b2a-binary", "round"),
+    *("b2a-binary", "round", "binomial8", "poly-refresh-large", "threshold", "zero-sums"),
 )
 """In gadgets.c."""
 
@@ -36,6 +37,11 @@ PUBLIC_OUTPUT_HANDLERS: dict[Operation, tuple[str, ...]] = {
     "keygen": ("vk_unmask", "vk_poly_unmask", "vk_sha3_256"),
 }
 """A public output differs between the classes by design, so these functions are not traced."""
+_NEWHOPE_HANDLERS: dict[Operation, tuple[str, ...]] = {
+    "decaps": (),
+    "encaps": ("vk_unmask", "vk_poly_reveal", "vk_unmask_packed"),
+    "keygen": ("vk_unmask", "vk_poly_reveal", "shake256_digest"),
+}
 
 
 @dataclass(frozen=True)
@@ -57,10 +63,12 @@ class Subject:
 
 def operation_subject(scheme: Scheme, operation: Operation, build: Build) -> Subject:
     defines = {"SCHEME": scheme.identifier, "SCHEME_UPPER": scheme.identifier.upper()}
-    name, exclude = f"{scheme.name} {operation}", PUBLIC_OUTPUT_HANDLERS[operation]
+    exclude = PUBLIC_OUTPUT_HANDLERS[operation]
     if scheme.identifier.endswith("saber"):  # its public key is unmasked from bit planes
         exclude = tuple(f.replace("vk_poly_unmask", "vk_unmask_packed") for f in exclude)
-    return _built(name, f"{operation}.c", defines, build, exclude)
+    elif scheme.identifier.startswith("newhope"):
+        exclude = _NEWHOPE_HANDLERS[operation]
+    return _built(f"{scheme.name} {operation}", f"{operation}.c", defines, build, exclude)
 
 
 def find_gadget(text: str, shares: int) -> str | Choice:

@@ -1,0 +1,200 @@
+/* The transforms of NewHope, layer by layer as in portable/ntt12289.c: two coefficients to a word,
+ * with signed Montgomery multiplication. Every coefficient in memory is in [0, q). */
+#include "kernel.inc"
+#include "pairs.inc"
+
+    .set Q, 12289
+    .set MINUS_Q_INVERSE, 12287             @ modulo 2^16
+    .set MONTGOMERY, 4091                   @ 2^16 mod q, which the multiplication divides by
+    .set ENTRY, 8
+
+.macro factor_pair low, high
+    .short  ((\low) * MONTGOMERY) % Q, ((\high) * MONTGOMERY) % Q
+.endm
+
+/* An entry for each layer, from the widest down: its first two factors, and the step to the next
+ * two. The last layer has one factor, and in place of a step the scale of the whole transform. */
+.macro factors gamma, layers, scale
+    .set root, \gamma
+    .rept \layers - 1
+    .set square, (root * root) % Q
+    factor_pair root, ((root * square) % Q)
+    factor_pair ((square * square) % Q), ((square * square) % Q)
+    .set root, square
+    .endr
+    factor_pair ((root * \scale) % Q), ((root * \scale) % Q)
+    factor_pair \scale, \scale
+.endm
+
+    .section .rodata.vk_ntt12289_factors, "a", %progbits
+    .balign 4
+forward_512:    factors 10968, 9, 1
+forward_1024:   factors 7, 10, 1
+backward_512:   factors 3656, 9, 12265      @ the inverses of gamma and of n
+backward_1024:  factors 8778, 10, 12277
+
+first   .req r0                             @ the share's first part
+second  .req r1                             @ the same, half a block further
+size    .req r2                             @ 2n; this, stride and k leave out the other shares
+stride  .req r3                             @ the bytes of a block
+k       .req r4
+offset  .req r5                             @ k, with the other shares counted
+gap     .req r6                             @ the bytes of the other shares, between two parts
+zeta    .req r7
+x       .req r8
+y       .req r9
+z       .req r10
+t       .req r11
+qq      .req r12                            @ q in both halves
+inverse .req lr
+table   .req s0
+step    .req s1
+
+/* reg *= by, half by half, where all are smaller than q in size. So is the result. spare may be
+ * by. */
+.macro multiply reg, by, spare
+    smulbb  t, \reg, \by
+    smultt  \reg, \reg, \by
+    smulbb  \spare, t, inverse
+    smlabb  t, \spare, qq, t
+    smulbb  \spare, \reg, inverse
+    smlabb  \reg, \spare, qq, \reg
+    pkhtb   \reg, \reg, t, asr #16
+.endm
+
+/* From (-q, q) to [0, q). */
+.macro lift reg
+    uadd16  t, \reg, qq
+    sel     \reg, t, \reg
+.endm
+
+/* A butterfly takes x and y, and gives x and z. */
+.macro forward
+    multiply y, zeta, z
+    lift    y
+    sub_pair z, x, y
+    add_pair x, x, y
+.endm
+
+.macro backward
+    usub16  z, x, y
+    add_pair x, x, y
+    multiply z, zeta, y
+    lift    z
+.endm
+
+/* Exchanges the upper half of x with the lower half of from, which goes on in to. */
+.macro transpose to, from
+    pkhtb   \to, \from, x, asr #16
+    pkhbt   x, x, \from, lsl #16
+.endm
+
+/* In the narrowest layer, a butterfly's two coefficients lie in one word. */
+.macro neighbours butterfly
+    transpose z, y
+    mov     y, z
+    \butterfly
+    transpose y, z
+    mov     z, y
+.endm
+
+.macro forward_neighbours
+    neighbours forward
+.endm
+
+.macro backward_scaled
+    backward
+    vmov    y, step
+    multiply x, y, y
+    lift    x
+.endm
+
+.macro backward_neighbours
+    neighbours backward_scaled
+.endm
+
+.macro locate out, at
+    lsr     t, \at, #9
+    mla     \out, t, gap, \at
+.endm
+
+/* For each place in a block, the butterflies at that place in all blocks. table moves by next. */
+.macro layer butterfly, next
+    vmov    t, table
+    ldrd    zeta, z, [t], #\next
+    vmov    table, step, t, z
+    lsr     k, stride, #1
+    locate  second, k
+    add     second, first
+    sub     k, size, stride
+    .balign 4
+1:  locate  offset, k
+    ldr     x, [first, offset]
+    ldr     y, [second, offset]
+    \butterfly
+    str     x, [first, offset]
+    str     z, [second, offset]
+    subs    k, stride
+    bpl     1b
+    vmov    y, step
+    multiply zeta, y, z
+    add     k, size
+    add     k, #4
+    sub     t, size, stride, lsr #1
+    cmp     k, t
+    bne     1b
+.endm
+
+.macro start_transform entry_512, entry_1024
+    enter
+    add     first, r0, r1, lsl #9
+    address t, \entry_512
+    cmp     r2, #2
+    it      ne
+    addne   t, #(\entry_1024 - \entry_512)
+    vmov    table, t
+    lsl     size, r2, #9
+    movw    gap, #(512 * (SHARES - 1))
+    number  qq, (Q * 0x10001)
+    movw    inverse, #MINUS_Q_INVERSE
+.endm
+
+function vk_ntt12289
+    start_transform (forward_512 + 8 * ENTRY), (forward_1024 + 9 * ENTRY)
+    movs    stride, #8
+    layer   forward_neighbours, -ENTRY
+2:  layer   forward, -ENTRY
+    lsl     stride, #1
+    cmp     stride, size
+    bls     2b
+    leave
+endfunction vk_ntt12289
+
+shift   .req stride
+
+function vk_intt12289
+    start_transform backward_512, backward_1024
+    mov     stride, size
+2:  layer   backward, ENTRY
+    lsr     stride, #1
+    cmp     stride, #8
+    bhs     2b
+    movs    stride, #8
+    layer   backward_neighbours, ENTRY
+
+    clz     shift, size                     @ from the reversal of a word to that of an offset
+    sub     k, size, #2
+3:  rbit    second, k
+    lsr     second, shift
+    cmp     k, second
+    bls     4f
+    locate  offset, k
+    locate  second, second
+    ldrh    x, [first, offset]
+    ldrh    y, [first, second]
+    strh    y, [first, offset]
+    strh    x, [first, second]
+4:  subs    k, #2
+    bne     3b
+    leave
+endfunction vk_intt12289

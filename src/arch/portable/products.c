@@ -1,0 +1,42 @@
+/* Products of a share with public values, coefficient by coefficient. */
+#include "arch/portable/barrett.h"
+#include "arch/portable/isolate.h"
+#include "base/check.h"
+
+VK_ONE_SHARE void multiply_add(vk_poly *x, const vk_poly *y, const vk_poly *factors,
+                               const vk_modulus *modulus) {
+    const uint32_t q = modulus->q;
+    const uint32_t reciprocal = modulus->high;
+    for (size_t c = 0; c < VK_N; c++) {
+        VK_CHECK(x->coeff[c] < q && y->coeff[c] < q);
+        uint32_t sum = x->coeff[c] + (uint32_t)y->coeff[c] * factors->coeff[c];
+        x->coeff[c] = (uint16_t)vk_residue(sum, q, reciprocal);
+    }
+}
+
+void vk_mod_multiply_add(vk_poly *x, const vk_poly *y, const vk_poly *factors,
+                         const vk_modulus *modulus) {
+    VK_ISOLATED(multiply_add(x, y, factors, modulus));
+}
+
+/* Four products are below 2^30. */
+VK_ONE_SHARE void weigh(uint16_t *sum, const vk_poly *x, const vk_poly *weights,
+                        const vk_modulus *modulus) {
+    const uint32_t q = modulus->q;
+    const uint32_t reciprocal = modulus->high;
+    uint32_t total = *sum;
+    for (size_t first = 0; first < VK_N; first += 4) {
+        VK_UNROLL
+        for (size_t c = 0; c < 4; c++) {
+            VK_CHECK(x->coeff[first + c] < q && weights->coeff[first + c] < q);
+            total += (uint32_t)x->coeff[first + c] * weights->coeff[first + c];
+        }
+        total = vk_shrink(total, q, reciprocal);
+    }
+    *sum = (uint16_t)vk_lift(total - q, q);
+}
+
+void vk_mod_weigh(uint16_t *sum, const vk_poly *x, const vk_poly *weights,
+                  const vk_modulus *modulus) {
+    VK_ISOLATED(weigh(sum, x, weights, modulus));
+}

@@ -1,0 +1,26 @@
+/* The adder tree of the binomial samplers. For the files of gadgets/ alone. */
+#ifndef VK_GADGETS_COUNTING_H
+#define VK_GADGETS_COUNTING_H
+
+#include "gadgets/adder.h"
+#include "gadgets/boolean.h"
+
+/* sum = the number of ones among count planes, which are lost. Each pass adds up the planes of one
+ * weight, and leaves its carries as the planes of the next. */
+static inline void count_ones(vk_work *work, vk_plane *sum, vk_plane *planes, unsigned count) {
+    vk_plane *carry = &work->gate->carry;
+    for (; count > 0; count >>= 1, sum++) {
+        vk_plane_copy(sum, &planes[0]);
+        for (unsigned b = 1; b < count; b += 2) {
+            if (b + 1 < count) {
+                vk_plane_copy(carry, &planes[b + 1]);
+            } else {
+                vk_plane_wipe(carry);
+            }
+            vk_full_adder(work, sum, &planes[b]);
+            vk_plane_copy(&planes[b >> 1], carry);
+        }
+    }
+}
+
+#endif

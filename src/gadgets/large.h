@@ -1,0 +1,16 @@
+/* The gadgets of arithmetic.h that draw masks, for an odd modulus between 2^12 and 2^14. They have
+ * the same contracts, and draw twice as many words. */
+#ifndef VK_GADGETS_LARGE_H
+#define VK_GADGETS_LARGE_H
+
+#include "gadgets/arithmetic.h"
+
+/* 256 fresh values modulo q, as the sum of two results of vk_masks_poly. Eight values of either are
+ * within e = q^8 / 2^130 < 2^-18 of uniform, so their sums are within 2 e^2 < 2^-35. */
+void vk_masks_large(vk_work *work, vk_poly *out, uint32_t q);
+
+void vk_poly_refresh_large(vk_work *work, vk_shared_poly *x, uint32_t q);
+void vk_b2a_bit_large(vk_work *work, vk_shared_poly *out, const vk_plane *x, uint32_t q);
+void vk_b2a_large(vk_work *work, vk_shared_poly *out, const vk_plane *x, unsigned bits, uint32_t q);
+
+#endif

@@ -1,0 +1,50 @@
+/* The gadgets that draw masks modulo q, written once for both sources of such masks. The file that
+ * includes this defines DRAW(work, out, q), which gives 256 masks, and GADGET(name). */
+
+/* Moves a fresh mask from each share, from first up to j, into share j. */
+static void move_masks(vk_work *work, vk_shared_poly *x, size_t first, size_t j, uint32_t q) {
+    if (first >= j) {
+        return;
+    }
+    vk_poly *mask = VK_TAKE(work, vk_poly, 1);
+    for (size_t i = first; i < j; i++) {
+        DRAW(work, mask, q);
+        vk_mod_sub(&x->share[i], mask, q);
+        vk_mod_add(&x->share[j], mask, q);
+    }
+    vk_release(work, mask);
+}
+
+void GADGET(vk_poly_refresh)(vk_work *work, vk_shared_poly *x, uint32_t q) {
+    for (size_t j = 1; j < VK_SHARES; j++) {
+        move_masks(work, x, 0, j, q);
+    }
+}
+
+/* Before step j, shares 0 to j - 1 add up to the XOR a of the first j Boolean shares. With b the
+ * next one, a ^ b is a or 1 - a: where b is set, all shares are negated and share j gains one. */
+void GADGET(vk_b2a_bit)(vk_work *work, vk_shared_poly *out, const vk_plane *x, uint32_t q) {
+    vk_wipe(out->share[0].word, VK_POLY_WORDS);
+    vk_mod_flip(&out->share[0], &x->share[0], 1, q);
+    for (size_t j = 1; j < VK_SHARES; j++) {
+        DRAW(work, &out->share[j], q); /* the new share is its first mask */
+        vk_mod_sub(&out->share[0], &out->share[j], q);
+        move_masks(work, out, 1, j, q);
+        for (size_t i = 0; i <= j; i++) {
+            vk_mod_flip(&out->share[i], &x->share[j], i == j, q);
+        }
+    }
+}
+
+void GADGET(vk_b2a)(vk_work *work, vk_shared_poly *out, const vk_plane *x, unsigned bits,
+                    uint32_t q) {
+    vk_shared_poly *bit = VK_TAKE(work, vk_shared_poly, 1);
+    GADGET(vk_b2a_bit)(work, out, &x[bits - 1], q);
+    for (unsigned b = bits - 1; b-- > 0;) {
+        GADGET(vk_b2a_bit)(work, bit, &x[b], q);
+        vk_poly_add(out, out, q);
+        vk_poly_add(out, bit, q);
+    }
+    vk_release(work, bit);
+    GADGET(vk_poly_refresh)(work, out, q);
+}

@@ -1,0 +1,59 @@
+/* The public polynomial and the secret noise. Both come in blocks, each from a sponge of its own.
+ */
+#include "gadgets/binomial8.h"
+#include "schemes/newhope/newhope.h"
+
+enum {
+    BLOCK = 64, /* coefficients */
+    BLOCK_WORDS = BLOCK / 2,
+    BLOCKS_PER_PART = VK_N / BLOCK,
+    CANDIDATES = 84, /* in one block of SHAKE128 */
+};
+
+/* Appends the candidates below 5q, up to end. */
+static uint16_t *keep(uint16_t *next, const uint16_t *end, const uint16_t *candidates) {
+    for (size_t c = 0; c < CANDIDATES && next < end; c++) {
+        if (candidates[c] < 5 * VK_NEWHOPE_Q) {
+            *next++ = candidates[c];
+        }
+    }
+    return next;
+}
+
+void vk_newhope_public_part(vk_work *work, vk_poly *out, const uint8_t *seed, size_t j) {
+    uint16_t *next = out->coeff;
+    for (size_t block = 0; block < BLOCKS_PER_PART; block++) {
+        const uint8_t position = (uint8_t)(j * BLOCKS_PER_PART + block);
+        vk_sponge sponge;
+        vk_sponge_open(&sponge, work, VK_SHAKE128);
+        vk_absorb(&sponge, seed, VK_NEWHOPE_SEED_BYTES);
+        vk_absorb(&sponge, &position, 1);
+        uint16_t *candidates = VK_TAKE(work, uint16_t, CANDIDATES);
+        for (const uint16_t *end = next + BLOCK; next < end;) {
+            vk_squeeze(&sponge, (uint8_t *)candidates, CANDIDATES * sizeof *candidates);
+            next = keep(next, end, candidates);
+        }
+        vk_sponge_close(&sponge);
+    }
+}
+
+void vk_newhope_noise_part(vk_work *work, vk_shared_poly *out, const vk_plane *seed, size_t nonce,
+                           size_t j) {
+    vk_fields *fields = VK_TAKE(work, vk_fields, 1);
+    for (size_t block = 0; block < BLOCKS_PER_PART; block++) {
+        const uint8_t position[2] = {(uint8_t)nonce, (uint8_t)(j * BLOCKS_PER_PART + block)};
+        vk_sponge sponge;
+        vk_sponge_open_masked(&sponge, work, VK_SHAKE256);
+        vk_absorb_plane(&sponge, seed);
+        vk_absorb(&sponge, position, sizeof position);
+        vk_stream *stream = VK_TAKE(work, vk_stream, 1);
+        vk_squeeze_stream(&sponge, stream, BLOCK_WORDS * sizeof(uint32_t));
+        for (size_t i = 0; i < VK_SHARES; i++) {
+            vk_copy_bytes(&fields->share[i].word[block * BLOCK_WORDS], stream->share[i],
+                          BLOCK_WORDS * sizeof(uint32_t));
+        }
+        vk_sponge_close(&sponge);
+    }
+    vk_binomial8(work, out, fields, VK_NEWHOPE_Q);
+    vk_release(work, fields);
+}
