@@ -255,18 +255,17 @@ def test_nothing_that_needs_masks_runs_without_a_whole_seed(bench, name):
 
 @pytest.mark.parametrize("shut", [0, 1])
 def test_the_shut_share_never_shows(bench, shut):
-    """With other words in it, every output is the same in every cycle."""
+    """With all its bits inverted, every output is the same in every cycle."""
 
-    def outputs(hidden):
+    def outputs(inversion):
         core = seeded(bench, gaps=2)
         core("ShareWipe")
         core.exchange_state([0] * 50)
-        for index, rng in (shut, hidden), (1 - shut, core.rng):
+        core.outputs.clear()
+        for index in shut, 1 - shut:
             core("ShareOpen", rs2=index)
             for name in ["KeccakShift"] * 50 + ["ShareWrite"] * 20:
-                core(name, rng.getrandbits(32))
-            if index == shut:
-                core.outputs.clear()
+                core(name, core.rng.getrandbits(32) ^ inversion * (index == shut))
         core("SliceReset")
         names = "KeccakShift", "KeccakLinear", "KeccakRound", "ChiRefresh", "ShareWrite", "MaskRead"
         reads = "ShareRead", "ShareRead", "ShareRead", "SliceReadWord", "SliceReadPlane"
@@ -274,7 +273,7 @@ def test_the_shut_share_never_shows(bench, shut):
             core(name)
         return core.outputs
 
-    assert outputs(Random(1)) == outputs(Random(2))
+    assert outputs(0) == outputs(ONES)
 
 
 def test_opening_a_share_takes_a_cycle_between(bench):

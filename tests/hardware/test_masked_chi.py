@@ -81,9 +81,10 @@ def test_each_word_has_a_mask_of_its_own(bench):
 
 
 def test_clear_leaves_nothing_of_the_words(bench):
-    def after(words):
-        run(bench, words, words and (word & ONES for word in words))
+    def after(rng):
+        words = [rng.getrandbits(64) for _ in range(20)]
+        run(bench, words, [rng.getrandbits(32) for _ in words])
         bench.cycle(clear_i=1)
         return bench.state()
 
-    assert after(WORDS[20:50]) == after([])
+    assert after(Random(1)) == after(Random(2))
