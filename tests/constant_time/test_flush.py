@@ -13,7 +13,7 @@ STACK_REGION = 0x3F
 IN_ASSEMBLY = {file.stem for file in (ROOT / "src" / "arch" / "cortex-m4").glob("*.S")}
 ONE_SHARE = {
     name
-    for file in (ROOT / "src").rglob("*.c")
+    for file in (ROOT / "src" / "arch" / "portable").glob("*.c")
     if file.stem not in IN_ASSEMBLY
     for name in re.findall(r"^VK_ONE_SHARE \w+ (\w+)\(", file.read_text(), re.MULTILINE)
 }
