@@ -66,7 +66,7 @@ GADGETS: tuple[Gadget, ...] = (
     _Gadget(
         name="bc-b2a-schneider",
         algorithm="The bitwise B2A of Schneider et al.",
-        source="src/gadgets/arithmetic.c",
+        source="src/gadgets/remasking.inc",
         test="tests/gadgets/test_arithmetic.py::test_b2a_of_every_number",
         status="library",
         parameters={"bits": _B2A_BITS, "q": POLYNOMIAL_MODULUS},
