@@ -28,15 +28,16 @@ _DEFAULT_RISCV_SHARES = [1, 2]
 
 
 class ListCommand(TyperCommand):
-    """Reads `--shares 2 3` as `--shares 2 --shares 3`, and likewise --scheme and --gadget."""
+    """Reads `--shares 2 3` as `--shares 2 --shares 3`, and likewise the other lists."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        lists = {name for p in self.params if p.multiple for name in p.opts}
         spelled_out: list[str] = []
         option = ""
         for argument in args:
             if argument.startswith("--"):
                 option = argument.partition("=")[0]
-            elif option in ("--scheme", "--shares", "--gadget") and spelled_out[-1] != option:
+            elif option in lists and spelled_out[-1] != option:
                 spelled_out.append(option)
             spelled_out.append(argument)
         return super().parse_args(ctx, spelled_out)

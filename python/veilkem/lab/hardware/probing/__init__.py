@@ -1,0 +1,1 @@
+"""The exact first-order check of gate netlists, with glitches and transitions."""

@@ -1,0 +1,1 @@
+"""Area and clock estimates, and the check that synthesis kept the masking."""
