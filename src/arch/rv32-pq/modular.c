@@ -45,6 +45,7 @@ VK_ONE_SHARE void flip(vk_poly *x, const vk_bits *bits, uint32_t pivot, uint32_t
         for (size_t k = 0; k < 8; k++, pair++) {
             const uint32_t chosen = (lanes >> 2 * k & vk_both(1)) * whole_half;
             *pair ^= chosen & (*pair ^ vk_reduce_pair(lifted - *pair, q));
+            __asm__ volatile("" : "+r"(lanes)); /* or the compiler works ahead, and spills */
         }
     }
 }

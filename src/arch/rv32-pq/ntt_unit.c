@@ -1,20 +1,39 @@
 #include "arch/rv32-pq/ntt_unit.h"
 
-/* The powers of the root, in bit-reversed order. The unit multiplies them itself, in cell 0. */
+/* Of two factors, in cell 0. */
+static uint32_t product(uint32_t x, uint32_t y) {
+    VK_UNIT->cursor = 0;
+    VK_UNIT->factor = x;
+    VK_UNIT->one = y;
+    VK_UNIT->cursor = 0;
+    return VK_UNIT->one;
+}
+
+/* The powers of the root, in bit-reversed order. The table is cut into runs, and each is the root
+ * times the run that comes before it in that order. */
 __attribute__((noinline)) static void fill_table(const vk_unit_ring *ring, uint32_t tag) {
-    const size_t entries = ring->entries;
-    uint32_t power = ring->one;
-    VK_UNIT->factor = ring->root;
-    for (size_t left = entries, at = 0; left > 0; left--) {
-        VK_UNIT->cursor = entries + at;
-        VK_UNIT->table = power;
-        VK_UNIT->cursor = 0;
-        VK_UNIT->one = power;
-        at = vk_next_reversed(at, entries);
-        VK_UNIT->cursor = 0;
-        power = VK_UNIT->one;
+    const size_t runs = ring->entries / VK_UNIT_RUN;
+    uint32_t run[VK_UNIT_RUN];
+    uint32_t step = ring->root;
+    for (size_t exponent = 1; exponent < runs; exponent <<= 1) {
+        step = product(step, step);
     }
-    VK_UNIT->tag = tag | entries;
+    uint32_t power = ring->one;
+    for (size_t left = VK_UNIT_RUN, at = 0; left > 0; left--) {
+        run[at] = power;
+        power = product(step, power);
+        at = vk_next_reversed(at, VK_UNIT_RUN);
+    }
+    VK_UNIT->factor = ring->root;
+    for (size_t left = runs, at = 0; left > 0; left--, at = vk_next_reversed(at, runs)) {
+        VK_UNIT->cursor = ring->entries + at * VK_UNIT_RUN;
+        vk_unit_feed(&VK_UNIT->table, run, VK_UNIT_RUN);
+        VK_UNIT->cursor = 0;
+        vk_unit_feed(&VK_UNIT->one, run, VK_UNIT_RUN);
+        VK_UNIT->cursor = 0;
+        vk_unit_take(run, &VK_UNIT->one, VK_UNIT_RUN);
+    }
+    VK_UNIT->tag = tag | ring->entries;
 }
 
 void vk_unit_begin(const vk_unit_ring *ring, uint32_t factor) {

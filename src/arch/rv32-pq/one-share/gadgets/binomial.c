@@ -12,17 +12,24 @@ VK_INLINE uint32_t ones_in_nibbles(uint32_t x) {
 /* A coefficient plus eta is the number of ones in its field, with the upper eta bits inverted. */
 void vk_binomial(vk_work *work, vk_noise *out, const vk_stream *in, unsigned eta) {
     VK_CHECK(eta >= 2 && eta <= 5);
+    const uint8_t *fields = in->share[0];
     vk_poly *counts = VK_TAKE(work, vk_poly, 1);
     uint8_t *nibbles = (uint8_t *)counts;
     if (eta == 2) {
-        vk_copy_bytes(nibbles, in->share[0], VK_N / 2);
         for (size_t w = 0; w < VK_N / 8; w++) {
-            counts->word[w] = ones_in_nibbles(counts->word[w] ^ 0xCCCCCCCC);
+            counts->word[w] = ones_in_nibbles(vk_load(fields + 4 * w) ^ 0xCCCCCCCC);
+        }
+    } else if (eta == 4) {
+        for (size_t w = 0; w < VK_N / 4; w++) {
+            const uint32_t ones = ones_in_nibbles(vk_load(fields + 4 * w) ^ 0xF0F0F0F0);
+            const uint32_t sums = (ones + (ones >> 4)) & 0x0F0F0F0F;
+            nibbles[2 * w] = (uint8_t)(sums | sums >> 4);
+            nibbles[2 * w + 1] = (uint8_t)((sums | sums >> 4) >> 16);
         }
     } else {
         const uint32_t upper = vk_both(((1U << eta) - 1) << eta);
-        vk_unpack(counts, in->share[0], 2 * eta);
-        _Pragma("GCC unroll 4") for (size_t w = 0; w < VK_POLY_WORDS; w++) {
+        vk_unpack(counts, fields, 2 * eta);
+        for (size_t w = 0; w < VK_POLY_WORDS; w++) {
             const uint32_t ones = ones_in_nibbles(counts->word[w] ^ upper);
             const uint32_t sums = (ones + (ones >> 4) + (ones >> 8)) & vk_both(0xF);
             nibbles[w] = (uint8_t)(sums | sums >> 12);
