@@ -8,7 +8,7 @@ import itertools
 import numpy as np
 import pytest
 
-from kernels import test_bytes, test_modular, test_ntt
+from kernels import test_bytes, test_modular, test_ntt, test_planes
 from support import plain
 from support.plain import Q
 from support.sharing import every, to_planes
@@ -70,8 +70,18 @@ def test_sums_and_flips(q):
     test_modular.test_flip(q, unmasked)
 
 
+def test_rescale():
+    test_modular.test_rescale_of_every_residue(3, unmasked)
+    for turn, x in enumerate(every(range(Q))[0].reshape(-1, 256).astype(np.uint16)):
+        unmasked.vk_rescale(x, x, unmasked.lib.modulus(Q), turn * 0x12345678, turn % 2 * 16)
+
+
 def test_packing():
     test_bytes.test_packing(unmasked)
+
+
+def test_unslice():
+    test_planes.test_unslice(unmasked)
 
 
 def noise_of(values, eta):
@@ -111,8 +121,11 @@ def test_compression_and_comparison(q, bits):
             unmasked.vk_compare(WORK, equal, x, addend, values, bits, modulus, lost=[x, values])
 
 
-def calls(fill):
-    """Each function with arguments whose coefficients and bits come from fill(bound, count)."""
+def calls(fill, shares=1):
+    """Those on the unit, the other kernels, and the unmasked gadgets, each with its arguments.
+
+    Their coefficients and bits come from fill(bound, count).
+    """
 
     def polys(bound, count=1):
         return fill(bound, 256 * count).astype(np.uint16)
@@ -124,34 +137,60 @@ def calls(fill):
         return fill(1 << 32, 8 * count).astype(np.uint32)
 
     modulus, addend = unmasked.lib.modulus(Q), (noise_of(fill(5, 256), 2), planes())
-    return [
+    on_unit = [
         ("vk_ntt3329", polys(Q)),
         ("vk_intt3329", polys(Q)),
-        ("vk_dot3329", polys(Q), polys(Q, 2), polys(Q, 2), 0, 2),
+        ("vk_dot3329", polys(Q), polys(Q, 2), polys(Q, 2 * shares), 0, 2),
         ("vk_wide_ntt", wides(), polys(8192)),
         ("vk_wide_dot", wides(), wides(2), wides(2), 2),
         ("vk_wide_intt", polys(Q), wides()),
+    ]
+    kernels = [
         ("vk_mod_add", polys(Q), polys(Q), Q),
         ("vk_mod_sub", polys(Q), polys(Q), Q),
         ("vk_mod_flip", polys(Q), planes(), 1, Q),
-        *(("vk_binomial", WORK, planes(5), planes(10), eta) for eta in (2, 5)),
+        ("vk_rescale", polys(Q), polys(Q), modulus, 1 << 17, 18),
+        *(("vk_pack", planes(bits), polys(1 << bits), bits) for bits in (4, 10, 12)),
+        *(("vk_unpack", polys(Q), planes(bits), bits) for bits in (5, 6, 11, 13)),
+        ("vk_unslice", polys(Q), planes(10 * shares), 0, 10),
+    ]
+    gadgets = [
+        *(("vk_binomial", WORK, planes(5), planes(10), eta) for eta in (2, 4, 5)),
         ("vk_compress", WORK, planes(4), polys(Q), addend, 4, modulus),
         ("vk_compare", WORK, planes(), polys(Q), addend, polys(16), 4, modulus),
     ]
+    return on_unit, kernels, gadgets
 
 
 def random_fill(bound, count):
     return np.random.default_rng(bound).integers(0, bound, count)
 
 
-def test_cycles_do_not_depend_on_the_data():
-    fills = random_fill, lambda _, count: np.zeros(count, int), lambda b, n: np.full(n, b - 1)
-    for same in zip(*map(calls, fills), strict=True):
+FILLS = random_fill, lambda _, count: np.zeros(count, int), lambda b, count: np.full(count, b - 1)
+
+
+def traces(shares, *call):
+    """The cycles of a call, and what it leaves in the registers and on the stack."""
+    simulator, depth = system(shares).simulator, 1024
+    bottom = simulator.image.symbol("stack_top").address - depth
+    simulator.write_memory(bottom, bytes(depth))
+    cycles = system(shares).run(*call).cycles
+    return cycles, tuple(simulator.registers), simulator.read_memory(bottom, depth)
+
+
+@pytest.mark.parametrize("shares", [1, 2])
+def test_a_kernel_leaves_no_trace_of_its_data(shares):
+    for same in zip(*(itertools.chain(*calls(fill, shares)[:2]) for fill in FILLS), strict=True):
+        assert len({traces(shares, *call) for call in same}) == 1, same[0][0]
+
+
+def test_the_cycles_of_a_gadget_do_not_depend_on_the_data():
+    for same in zip(*(calls(fill)[2] for fill in FILLS), strict=True):
         assert len({system(1).run(*call).cycles for call in same}) == 1, same[0][0]
 
 
 def test_nothing_stays_in_the_unit():
-    for call in itertools.takewhile(lambda call: "mod" not in call[0], calls(random_fill)):
+    for call in calls(random_fill)[0]:
         assert system(1).run(*call, entry="invoke_and_search_unit").result == 0, call[0]
 
 
@@ -164,3 +203,4 @@ def test_controls():
     feeds_a_one = np.array([0, 0, 0, 0, 0, 1, 0, 0, 1], np.uint32)  # for the unit's registers
     run = system(1).run("vk_copy", 0x1B100000, feeds_a_one, 9, entry="invoke_and_search_unit")
     assert run.result == 1
+    assert traces(1, "spills_a_word", poly) != traces(1, "spills_a_word", poly + 1)

@@ -45,3 +45,9 @@ uint32_t invoke_and_search_unit(void) {
     invoke();
     return empty_unit();
 }
+
+/* A control: a kernel that leaves some of its data on the stack. */
+void spills_a_word(const uint32_t *in) {
+    volatile uint32_t spilled = *in;
+    (void)spilled;
+}

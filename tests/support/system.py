@@ -17,7 +17,7 @@ from veilkem.lab.hardware.targets import build_riscv_firmware, config_for
 WORK = object()
 
 _GAP = 64
-_ENTRIES = ("invoke", "invoke_gadget", "invoke_and_search_unit")
+_ENTRIES = ("invoke", "invoke_gadget", "invoke_and_search_unit", "spills_a_word")
 
 
 @functools.cache
