@@ -140,6 +140,29 @@ def test_pointwise(unit, q, draw):
         assert unit.take(2 * n) == [expected(x, y) % q for x, y in zip(a, b, strict=True)] + [0] * n
 
 
+def test_x_and_y_exchanged(unit):
+    unit.configure(97, 2)
+    unit.load([1, 2, 30, 40])
+    unit.run(ntt.SUBTRACT | ntt.ON_Y)
+    assert unit.take(4) == [0, 0, 29, 38]
+
+
+@pytest.mark.parametrize("q", [3329, 8380417])
+def test_a_sum_of_base_case_products(unit, q):
+    prepare(unit, q, 64, early=True)
+    polys = [uniform(64, q, seed) for seed in range(6)]
+    transforms = []
+    for poly in polys:
+        unit.load(poly)
+        unit.run(ntt.FORWARD)
+        transforms.append(unit.take(64))
+    unit.base_case(zip(transforms[:3], transforms[3:], strict=True))
+    unit.factor(unit.r * pow(32, -1, q))
+    unit.run(ntt.BACKWARD | ntt.THEN_SCALE)
+    products = [schoolbook(a, b, q, -1) for a, b in zip(polys[:3], polys[3:], strict=True)]
+    assert unit.take(64) == [sum(terms) % q for terms in zip(*products, strict=True)]
+
+
 @pytest.mark.parametrize("q", [65537, LIFTED])
 def test_pairs_are_signed_and_add_up(unit, q):
     unit.configure(q, 8)

@@ -40,10 +40,18 @@ def test_transforms(stride):
     unmasked.vk_ntt3329(np.full(256, (1 << 14) - 1, np.uint16))
 
 
+@pytest.mark.parametrize(("rank", "shares"), [(4, 1), (2, 2)])
+def test_dot(rank, shares):
+    test_ntt.test_dot(rank, Kernels(shares, "rv32-pq"))
+
+
 @each_count
-@pytest.mark.parametrize("rank", [2, 4])
-def test_dot(rank, k):
-    test_ntt.test_dot(rank, k)
+@pytest.mark.parametrize("parts", [2, 4])
+def test_transforms_of_newhope(parts, k):
+    x = np.random.default_rng(parts).integers(0, 12289, (parts, k.shares, 256), np.uint16)
+    x[0, :, :64] = 12288
+    k.vk_ntt12289(x, k.shares - 1, parts)
+    k.vk_intt12289(x, k.shares - 1, parts)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -144,6 +152,8 @@ def calls(fill, shares=1):
         ("vk_wide_ntt", wides(), polys(8192)),
         ("vk_wide_dot", wides(), wides(2), wides(2), 2),
         ("vk_wide_intt", polys(Q), wides()),
+        ("vk_ntt12289", polys(12289, 2 * shares), 0, 2),
+        ("vk_intt12289", polys(12289, 2 * shares), 0, 2),
     ]
     kernels = [
         ("vk_mod_add", polys(Q), polys(Q), Q),
@@ -172,7 +182,8 @@ FILLS = random_fill, lambda _, count: np.zeros(count, int), lambda b, count: np.
 def traces(shares, *call):
     """The cycles of a call, and what it leaves in the registers and on the stack."""
     simulator, depth = system(shares).simulator, 1024
-    bottom = simulator.image.symbol("stack_top").address - depth
+    system(shares).run("vk_flush")
+    bottom = simulator.registers[2] - depth
     simulator.write_memory(bottom, bytes(depth))
     cycles = system(shares).run(*call).cycles
     return cycles, tuple(simulator.registers), simulator.read_memory(bottom, depth)

@@ -55,8 +55,8 @@ void vk_unit_take(uint32_t *out, const volatile uint32_t *port, size_t words) {
     vk_unit_move(out, 1, port, 0, words, 0, 0);
 }
 
-void vk_unit_feed_products(volatile uint32_t *port, const volatile uint32_t *factors, const volatile uint32_t *values,
-                           size_t words) {
+void vk_unit_feed_products(volatile uint32_t *port, const volatile uint32_t *factors,
+                           const volatile uint32_t *values, size_t words) {
     VK_UNIT->cursor = 0;
     for (size_t runs = words / VK_UNIT_RUN; runs > 0; runs--) {
         VK_UNROLL

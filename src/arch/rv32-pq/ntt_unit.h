@@ -74,7 +74,7 @@ void vk_unit_feed(volatile uint32_t *port, const uint32_t *in, size_t words);
 void vk_unit_take(uint32_t *out, const volatile uint32_t *port, size_t words);
 /* From cursor zero, feeds each word of values with that of factors as the factor, and leaves the
  * factor zero. */
-void vk_unit_feed_products(volatile uint32_t *port, const volatile uint32_t *factors, const volatile uint32_t *values,
-                           size_t words);
+void vk_unit_feed_products(volatile uint32_t *port, const volatile uint32_t *factors,
+                           const volatile uint32_t *values, size_t words);
 
 #endif
