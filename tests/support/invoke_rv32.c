@@ -33,7 +33,7 @@ bool invoke_gadget(void) {
 static uint32_t empty_unit(void) {
     uint32_t found = 0;
     VK_UNIT->cursor = 0;
-    for (size_t cell = 0; cell < 4 * VK_N; cell++) {
+    for (size_t cell = 0; cell < (size_t)4 * VK_N; cell++) {
         found |= VK_UNIT->one;
     }
     return found;
