@@ -4,7 +4,8 @@ VENV := .venv
 BIN := $(VENV)/bin
 NATIVE := build/native
 SITE_PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
-C_FILES = $(shell find include src research nist firmware python examples tests -name '*.[ch]')
+C_FILES = $(shell find include src research nist firmware python examples tests -name '*.[ch]') \
+    $(wildcard hardware/sim/*.cpp)
 
 HOST_PACKAGES := gcc libc6-dev cmake ninja-build python3-venv
 CROSS_PACKAGES := gcc-arm-none-eabi libnewlib-arm-none-eabi
@@ -12,7 +13,7 @@ RISCV_PACKAGES := verilator g++ gcc-riscv64-unknown-elf picolibc-riscv64-unknown
 TEST_PACKAGES := $(CROSS_PACKAGES) $(RISCV_PACKAGES) \
     clang libclang-rt-dev lld valgrind git pkgconf qemu-system-arm
 # clang-tidy reads the tests too, and so Valgrind's header.
-LINT_PACKAGES := clang-format clang-tidy valgrind
+LINT_PACKAGES := clang-format clang-tidy valgrind verilator g++
 
 .PHONY: demo test evidence lint performance venv native host-packages test-packages synthesis-tools clean
 .NOTPARALLEL:
@@ -37,10 +38,12 @@ lint: venv
 	$(BIN)/mypy
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; scripts/clang-tidy
+	$(BIN)/python scripts/lint_hardware.py
 
-# Measures again, and rewrites the figures in docs/performance.md and README.md.
+# Measures again, and rewrites the figures in docs/performance.md, docs/hardware.md and README.md.
 performance: native test-packages
 	$(BIN)/python scripts/performance_page.py
+	$(BIN)/python scripts/hardware_cycles.py
 
 venv: host-packages $(VENV)/dev.stamp
 

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
-from page_sections import filled
+from page_sections import filled, table
 from performance_chart import Panel, chart
 
 from veilkem.cli.bench import Report, cycles_report, host_report
@@ -38,20 +38,6 @@ class Figures:
     def __call__(self, scheme: str, shares: int, operation: str = "decaps") -> Report:
         result: Report = self._results[scheme, shares, operation]
         return result
-
-
-def table(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
-    """A Markdown table, with columns of numbers aligned right."""
-    body = list(rows)
-    columns = zip(*body, strict=True)
-    rule = ["---" if all(isinstance(cell, str) for cell in cells) else "--:" for cells in columns]
-    return "\n".join(f"| {' | '.join(map(text, row))} |" for row in [headings, rule, *body])
-
-
-def text(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:,.2f}" if cell < 10 else f"{cell:,.1f}"
-    return f"{cell:,}" if isinstance(cell, int) else str(cell)
 
 
 def headline(m4: Figures) -> str:

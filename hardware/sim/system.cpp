@@ -43,6 +43,13 @@ struct Frame {
     uint8_t step;
 };
 
+// Verilator would start an idle thread for each further processor.
+struct OneThread : VerilatedContext {
+    OneThread() {
+        threads(1);
+    }
+};
+
 } // namespace
 
 class System {
@@ -168,7 +175,7 @@ class System {
     }
 
     State &state;
-    VerilatedContext context;
+    OneThread context;
     Vtop top{&context};
     std::vector<Frame> frames;
     std::minstd_rand waits{state.wait_seed};

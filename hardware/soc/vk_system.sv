@@ -94,7 +94,7 @@ module vk_system
 
   assign select[TargetData] = in_range(data.addr, DataBase, DataBytes);
   assign select[TargetShare] = Config == ConfigMasked && in_range(data.addr, ShareBase, ShareBytes);
-  assign select[TargetNtt] = Config != ConfigPlain && in_range(data.addr, NttBase, NttBytes)
+  assign select[TargetNtt] = Config >= ConfigAccelerated && in_range(data.addr, NttBase, NttBytes)
                           && data.be == '1;  // whole words only
   assign select[TargetPeripherals] = in_range(data.addr, PeripheralBase, PeripheralBytes);
 

@@ -64,6 +64,11 @@ def test_a_wheel_built_from_the_sdist(run, repository, tmp_path):
     run("venv/bin/pip", "install", f"{wheel}[lab]")
     check_lab(run, secret, tmp_path)
 
+    on_risc_v = ["venv/bin/veilkem", "decaps", "k.key", "ct", "--target", "rv32-pq"]
+    run(*on_risc_v, status=2)
+    run("venv/bin/pip", "install", f"{wheel}[hardware]")
+    assert run(*on_risc_v) == secret
+
 
 def test_an_install_from_git(run, repository, tmp_path):
     if not (repository / ".git").exists():

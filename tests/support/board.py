@@ -1,10 +1,10 @@
-"""The emulated Cortex-M4 with the operations of support.kem.Kem."""
+"""The emulated Cortex-M4 and the RISC-V system, with the operations of support.kem.Kem."""
 
 import numpy as np
 
 from support import sharing
 from veilkem import PrivateKey
-from veilkem.lab.device import Device
+from veilkem.lab.device import Device, RiscvDevice
 from veilkem.schemes import find_scheme
 
 
@@ -18,12 +18,14 @@ class Words:
         return self.planned.pop(0) if self.planned else int(self.rng.integers(1 << bits))
 
 
-class Board(Device):
+class Operations:
     """The program takes no coins, so given ones reach it as shares, through its generator."""
 
-    def __init__(self, shares, scheme):
+    def __init__(self, shares, scheme, *arguments, **options):
         self.scheme = find_scheme(scheme)
-        super().__init__(self.scheme, shares)
+        super().__init__(self.scheme, shares, *arguments, **options)
+        self.cycles = {}
+        """Of the latest run of each operation."""
         self._random = Words(shares)
 
     def keygen(self, coins=None):
@@ -53,7 +55,15 @@ class Board(Device):
             shares = sharing.boolean(rng, np.frombuffer(coins, "<u4"), self.shares, 32)
             mask_key = rng.integers(1 << 32, size=8)
             self._random.planned = np.append(mask_key, shares).tolist()
-        self.operate(operation)
+        self.cycles[operation] = self.operate(operation).cycles
         assert not self._random.planned
         assert not any(self.read("workspace"))
         return self.read("plain_secret")
+
+
+class Board(Operations, Device):
+    pass
+
+
+class RiscvBoard(Operations, RiscvDevice):
+    """Its target follows the scheme."""

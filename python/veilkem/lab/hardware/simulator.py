@@ -16,7 +16,7 @@ from enum import IntEnum
 from pathlib import Path
 
 from veilkem.errors import CheckError
-from veilkem.lab.hardware.design import HARDWARE, Patch
+from veilkem.lab.hardware.design import HARDWARE, Design, Patch
 from veilkem.lab.hardware.system import Config, system_design
 from veilkem.lab.hardware.verilator import verilate
 from veilkem.lab.image import Image
@@ -51,11 +51,14 @@ class _State(ctypes.Structure):
     ]
 
 
+def probed_design(config: Config, patches: Sequence[Patch] = ()) -> Design:
+    system, probes = system_design(config, patches), HARDWARE / "sim" / "vk_probed_system.sv"
+    return dataclasses.replace(system, top=probes.stem, files=(*system.files, probes))
+
+
 def build_simulator(config: Config, patches: Sequence[Patch] = ()) -> Path:
     """The cached simulator of one configuration."""
-    system, probes = system_design(config, patches), HARDWARE / "sim" / "vk_probed_system.sv"
-    design = dataclasses.replace(system, top=probes.stem, files=(*system.files, probes))
-    return verilate(design, HARDWARE / "sim" / "system.cpp")
+    return verilate(probed_design(config, patches), HARDWARE / "sim" / "system.cpp")
 
 
 @functools.cache
@@ -109,6 +112,11 @@ class Simulator:
     def registers(self) -> list[int]:
         """x0 to x31, as the latest measured call left them."""
         return list(self._state.registers)
+
+    @property
+    def now(self) -> int:
+        """The cycles since reset."""
+        return int(self._state.cycles)
 
     def read(self, variable: str) -> bytes:
         symbol = self.image.symbol(variable)

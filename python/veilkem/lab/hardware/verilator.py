@@ -41,18 +41,9 @@ def verilate(
     "ports.inc" has a PORT(IN or OUT, name, top bit, low bit) for each port. `random_start` lets
     the harness fill registers and memories at random.
     """
-    initial = "unique" if random_start else "fast"
-    command = ["verilator", "--cc", "-O3", "--x-assign", "fast", "--x-initial", initial]
-    command += ["-Wno-fatal", "--output-split", "0", "--prefix", "Vtop", "--top", design.top]
-    command += [f"-G{name}={value}" for name, value in design.parameters.items()]
-    sources = design.sources()
 
     def make(folder: Path) -> Path:
-        for name, text in sources.items():
-            (folder / name).write_text(text, encoding="utf-8")
-        _run(*command, "--Mdir", folder, WAIVERS, *(folder / name for name in sources))
-        ports = _PORT.findall((folder / "Vtop.h").read_text())
-        (folder / "ports.inc").write_text("".join(f"PORT({','.join(port)})\n" for port in ports))
+        generate(design, folder, random_start=random_start)
         # Verilator's headers take long to read, so each kind of code is one translation unit.
         generated = sorted(folder.glob("*.cpp"))
         once = [file for file in generated if file.stem.endswith(("__Slow", "__Syms"))]
@@ -63,8 +54,31 @@ def verilate(
         _run("g++", "-shared", "-pthread", "-o", folder / "model.so", *objects, _runtime())
         return folder / "model.so"
 
-    settings = repr([verilator_version(), command, _COMPILE, optimization, sources])
+    command = _command(design, random_start)
+    settings = repr([verilator_version(), command, _COMPILE, optimization, design.sources()])
     return cached("model.so", [WAIVERS, harness], settings, make)
+
+
+def generate(design: Design, folder: Path, *, random_start: bool = False) -> None:
+    """Write the model's C++ into `folder`."""
+    sources = design.sources()
+    for name, text in sources.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    files = [folder / name for name in sources]
+    _run(*_command(design, random_start), "--Mdir", folder, WAIVERS, *files)
+    ports = _PORT.findall((folder / "Vtop.h").read_text())
+    (folder / "ports.inc").write_text("".join(f"PORT({','.join(port)})\n" for port in ports))
+
+
+def include_folders() -> list[Path]:
+    return [_include(), _include() / "vltstd"]
+
+
+def _command(design: Design, random_start: bool) -> list[str]:
+    initial = "unique" if random_start else "fast"
+    command = ["verilator", "--cc", "-O3", "--x-assign", "fast", "--x-initial", initial]
+    command += ["-Wno-fatal", "--output-split", "0", "--prefix", "Vtop", "--top", design.top]
+    return command + [f"-G{name}={value}" for name, value in design.parameters.items()]
 
 
 def _runtime() -> Path:
@@ -81,7 +95,7 @@ def _include() -> Path:
 def _compile(stem: Path, files: Sequence[Path], optimization: str) -> Path:
     unit, product = stem.with_suffix(".cc"), stem.with_suffix(".o")
     unit.write_text("".join(f'#include "{file}"\n' for file in files))
-    folders = [f"-I{folder}" for folder in (stem.parent, _include(), _include() / "vltstd")]
+    folders = [f"-I{folder}" for folder in (stem.parent, *include_folders())]
     _run(*_COMPILE, optimization, *folders, "-c", unit, "-o", product)
     return product
 

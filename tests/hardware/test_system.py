@@ -1,0 +1,188 @@
+"""The system around the accelerators: its bus, peripherals and traps, and how it is measured."""
+
+import random
+import re
+import struct
+from pathlib import Path
+
+import pytest
+
+from veilkem.errors import CheckError, Error
+from veilkem.lab.hardware.core import CORE_PATCHES
+from veilkem.lab.hardware.design import HARDWARE, Patch
+from veilkem.lab.hardware.simulator import ENTROPY_CYCLES_PER_WORD, Simulator
+from veilkem.lab.hardware.system import Config, system_design
+from veilkem.lab.hardware.targets import build_riscv_firmware
+
+DATA, NTT, SHARE = 0x0010_0000, 0x1B10_0000, 0x1C10_0000
+NO_ANSWER = "an address that nothing answers"
+
+each_config = pytest.mark.parametrize("config", Config, ids=lambda config: config.name.lower())
+with_accelerators = pytest.mark.parametrize(
+    "config", [Config.ACCELERATED, Config.MASKED], ids=["accelerated", "masked"]
+)
+
+
+@pytest.fixture(scope="module")
+def probes():
+    source = Path(__file__).with_name("system_probes.S")
+    return build_riscv_firmware([source], "rv32", 1, keep=["load"])
+
+
+def test_the_console(probes):
+    system = Simulator(probes, Config.PLAIN)
+    system.call("print", argument=int.from_bytes(b"veil", "little"))
+    system.call("print", argument=int.from_bytes(b"kemm", "little"))
+    assert system.console == b"veilkemm"
+
+
+def test_the_entropy_port_gives_each_word_once(probes):
+    system = Simulator(probes, Config.PLAIN)
+    words = [random.Random(i).getrandbits(32) for i in range(120)]
+    system.entropy = list(words)
+    run = system.call("draw")
+    assert system.read("given") == struct.pack("<120I", *words)
+    assert run.random_words == 120
+    assert run.cycles > 119 * ENTROPY_CYCLES_PER_WORD
+    assert run.result == 0b10  # not ready at once, but later
+
+
+def test_cycles_steps_and_stack_are_those_of_the_pipeline(probes):
+    """By the core's manual, a jump takes 2 cycles, a taken branch 3, and these others 1."""
+    system = Simulator(probes, Config.PLAIN, steps={"inner": "loop"})
+    entries = []
+    system.on_entry("inner", entries.append)
+    run = system.call("timed", argument=100, measure="outer")
+    assert run.steps == {"loop": 2 + 100 + 99 * 3 + 1 + 2, "other": 3 + 2 + 2}
+    assert run.result == run.cycles + 3  # the counter also sees a load and the jump
+    assert (run.stack, run.random_words, entries) == (64, 0, [100])
+
+
+def test_wait_states_slow_the_counter_and_the_measurement_alike(probes):
+    run = Simulator(probes, Config.PLAIN, wait_states=1).call(
+        "timed", argument=100, measure="outer"
+    )
+    assert run.cycles > 800
+    assert 0 < run.result - run.cycles < 40
+
+
+def test_a_run_that_goes_wrong_says_how(probes):
+    system = Simulator(probes, Config.PLAIN)
+    with pytest.raises(CheckError, match="passed its cycle limit"):
+        system.call("spin", limit=1000)
+    with pytest.raises(CheckError, match="called outer 0 times"):
+        system.call("print", measure="outer")
+    with pytest.raises(CheckError, match=NO_ANSWER):
+        system.call("jump", argument=DATA)
+    assert system.call("load", argument=DATA).result == 0
+
+
+@each_config
+def test_the_memory_map(probes, config):
+    system = Simulator(probes, config)
+
+    def answers(function, address):
+        try:
+            system.call(function, argument=address)
+        except CheckError as error:
+            assert NO_ANSWER in str(error)
+            return False
+        return True
+
+    memories = {DATA: 512 << 10} | ({SHARE: 64 << 10} if config is Config.MASKED else {})
+    for base, size in memories.items():
+        for address in base, base + size // 2, base + size - 4:
+            assert answers("store", address)
+    for base, size in memories.items():
+        for address in base, base + size // 2, base + size - 4:
+            assert system.call("load", argument=address).result == address
+        assert not answers("load", base - 4) and not answers("store", base + size)
+    assert answers("load", SHARE) == (config is Config.MASKED)
+    assert answers("load", NTT) == (config is not Config.PLAIN)
+    assert not answers("store_byte", NTT)
+    assert not answers("store", 0)
+
+
+def traps(system, instruction):
+    system.write_memory(
+        system.image.symbol("one_instruction").address, struct.pack("<I", instruction)
+    )
+    try:
+        system.call("one_instruction", limit=400)
+    except CheckError as error:
+        # An instruction may well wait for ever, for operands or masks that nobody gave.
+        assert re.search("an illegal instruction in one_instruction|cycle limit", str(error))
+        return "illegal" in str(error)
+    return False
+
+
+@each_config
+def test_every_undefined_encoding_traps(probes, config):
+    listed = re.findall(
+        r"(\w+) += \{7'h(\w+), 3'd(\d)\}", (HARDWARE / "rtl" / "vk_isa_pkg.sv").read_text()
+    )
+    defined = {
+        (int(funct7, 16), int(funct3))
+        for name, funct7, funct3 in listed
+        if config is Config.MASKED or (config is Config.ACCELERATED and name.startswith("Keccak"))
+    }
+    assert bool(defined) == (config is not Config.PLAIN)
+    system = Simulator(probes, config)
+    executed = {
+        (funct7, funct3)
+        for funct7 in range(128)
+        for funct3 in range(8)
+        if not traps(system, funct7 << 25 | funct3 << 12 | 0x77)
+    }
+    assert executed == defined
+
+
+FOREIGN = {
+    "fadd.s": 0x0000_0053,
+    "fmadd.s": 0x0000_0043,
+    "fmsub.s": 0x0000_0047,
+    "fnmsub.s": 0x0000_004B,
+    "fnmadd.s": 0x0000_004F,
+    "flw": 0x0001_2007,
+    "fsw": 0x0001_2027,
+    "c.flwsp": 0x0001_6002,
+    "frcsr": 0x0030_2073,
+    "custom-0": 0x0000_000B,
+    "zero": 0,
+}
+
+
+@each_config
+def test_floating_point_and_other_extensions_trap(probes, config):
+    system = Simulator(probes, config)
+    assert [name for name, instruction in FOREIGN.items() if not traps(system, instruction)] == []
+    assert not traps(system, 0x0200_0033)  # mul
+
+
+def shifts_each_word_once(system):
+    given = random.Random(0).randbytes(4 * 120)
+    system.write("given", given)
+    system.call("shift_through")
+    return system.read("shifted")[4 * 50 :] == given[: 4 * 70]
+
+
+@with_accelerators
+def test_an_instruction_with_state_runs_once_whatever_waits(probes, config):
+    for seed in range(8):
+        system = Simulator(probes, config, wait_states=seed)
+        assert shifts_each_word_once(system)
+        assert system.call("jump_to_result").result == 1
+
+
+def test_without_its_guard_the_core_repeats_an_instruction(probes):
+    unguarded = [Patch("vk_core.sv", "apu_req && !data_waiting_i", "apu_req")]
+    assert shifts_each_word_once(Simulator(probes, Config.ACCELERATED, patches=unguarded))
+    waiting = Simulator(probes, Config.ACCELERATED, patches=unguarded, wait_states=1)
+    assert not shifts_each_word_once(waiting)
+
+
+def test_a_core_whose_anchors_have_moved_is_refused():
+    """Applied again, a patch finds its anchor gone."""
+    again = next(patch for patch in CORE_PATCHES if patch.old not in patch.new)
+    with pytest.raises(Error, match=f"cannot patch {again.file}"):
+        system_design(Config.PLAIN, [again]).sources()

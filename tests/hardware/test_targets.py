@@ -1,0 +1,76 @@
+"""The commands, on the targets rv32 and rv32-pq."""
+
+import importlib.util
+import json
+import shutil
+import subprocess
+
+import pytest
+
+
+@pytest.fixture
+def secret(cli):
+    cli("keygen", "--scheme", "ML-KEM-512", "--shares", 1, "--out", "k")
+    return cli("encaps", "k.pub", "--ciphertext", "ct").out.strip()
+
+
+def test_decaps_is_faster_with_the_accelerators(cli, secret):
+    baseline = json.loads(cli("decaps", "k.key", "ct", "--target", "rv32", "--json").out)
+    assert baseline["secret"] == secret
+    outcome = cli("decaps", "k.key", "ct", "--target", "rv32-pq")
+    assert outcome.out.strip() == secret
+    assert "a simulation of the RTL, not silicon" in outcome.err
+    assert 0 < 4 * int(outcome.err.split()[0].replace(",", "")) < baseline["cycles"]
+
+
+def test_bench_profiles_one_and_two_shares(cli):
+    outcome = cli("bench", "--target", "rv32-pq", "--scheme", "ML-KEM-512", "--profile", "--json")
+    report = json.loads(outcome.out)
+    assert report["target"] == "rv32-pq" and "riscv" in report["compiler"]
+    results = report["results"]
+    assert [(r["shares"], r["operation"]) for r in results] == [
+        (shares, operation) for shares in (1, 2) for operation in ("keygen", "encaps", "decaps")
+    ]
+    for result in results:
+        assert sum(result["profile"].values()) == result["cycles"]
+        assert result["profile"]["other"] < result["cycles"] / 4
+        assert 0 < result["workspace"] <= result["workspace_reserved"]
+        assert result["stack"] > 0 and result["random_words"] >= 8
+        assert (result["factor"] > 1) == (result["shares"] == 2)
+    assert results[-1]["profile"]["mask generator"] > 0
+    assert results[-1]["prepared"]["cycles"] < results[-1]["cycles"]
+
+
+def test_more_shares_than_the_accelerators_take(cli):
+    assert cli("bench", "--target", "rv32-pq", "--shares", 2, 3).refused("1 or 2 shares, not 3")
+    cli("keygen", "--scheme", "Saber", "--shares", 4, "--out", "k")
+    cli("encaps", "k.pub", "--ciphertext", "ct")
+    assert cli("decaps", "k.key", "ct", "--target", "rv32-pq").refused("use --shares 2")
+
+
+@pytest.mark.parametrize(
+    ("program", "package"),
+    [
+        ("verilator", "verilator"),
+        ("g++", "g++"),
+        ("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf"),
+    ],
+)
+def test_a_missing_program_is_named(cli, monkeypatch, program, package):
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name: None if name == program else which(name))
+    assert cli("bench", "--target", "rv32").refused(f"apt-get install {package}")
+
+
+def test_a_missing_c_library_is_named(cli, monkeypatch):
+    """GCC echoes the name of a file that it cannot find."""
+    monkeypatch.setattr(subprocess, "check_output", lambda *_, **__: "picolibc.specs\n")
+    assert cli("bench", "--target", "rv32").refused("install picolibc-riscv64-unknown-elf")
+
+
+def test_a_missing_core_is_named(cli, monkeypatch):
+    find = importlib.util.find_spec
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda name: None if "cv32e40p" in name else find(name)
+    )
+    assert cli("bench", "--target", "rv32-pq").refused("pip install '.[hardware]'")
