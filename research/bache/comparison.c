@@ -4,10 +4,10 @@
 #include "arch/portable/words.h"
 #include "bache/weighted_sum.h"
 #include "bronchain_cassiers/barthe.h"
-#include "bronchain_cassiers/modular.h"
 #include "common/residues.h"
 #include "gadgets/boolean.h"
 #include "gadgets/rounding.h"
+#include "gadgets/zero.h"
 
 static void accept_all(vk_plane *verdict) {
     vk_plane_wipe(verdict);
@@ -72,13 +72,10 @@ void vr_reduce_comparisons(vk_work *work, vk_shared_poly *out, const vk_shared_p
 void vr_compare_reduced(vk_work *work, vk_plane *verdict, const vk_shared_poly *x,
                         const vk_poly *given, size_t count, size_t sums,
                         const vk_modulus *modulus) {
-    const vr_scope scope = vr_all_shares(work, VR_SLICED);
     vk_shared_poly *reduced = VK_TAKE(work, vk_shared_poly, 1);
     vr_reduce_comparisons(work, reduced, x, given, count, sums, modulus);
-    vk_plane *planes = vr_take_loaded(scope, reduced);
-    vr_a2b_modulo(scope, planes, modulus->q);
     accept_all(verdict);
-    vk_require_zero(work, verdict, planes, vr_width(modulus->q));
+    vk_require_zero_modulo(work, verdict, reduced, modulus);
     vk_all(work, verdict);
     vk_release(work, reduced);
 }

@@ -1,4 +1,4 @@
-/* Sound comparisons of shared polynomials with public ones, modulo a prime q < 2^15: the baseline
+/* Sound comparisons of shared polynomials with public ones, modulo a prime q < 2^14: the baseline
  * of Bache et al., and the repair of their MaskedSum. count is as for vr_masked_sum. The verdict
  * stays masked, and is the same in all its lanes. */
 #ifndef VR_BACHE_COMPARISON_H
@@ -18,7 +18,8 @@ void vr_reduce_comparisons(vk_work *work, vk_shared_poly *out, const vk_shared_p
                            const vk_poly *given, size_t count, size_t sums,
                            const vk_modulus *modulus);
 
-/* The same, and a masked test of those sums for zero. Wrongly accepts once in q^sums. */
+/* The same, and a masked test of those sums for zero. Wrongly accepts once in q^sums.
+ * The library's vk_require_zero_sums is this for whole polynomials and a fixed number of sums. */
 void vr_compare_reduced(vk_work *work, vk_plane *verdict, const vk_shared_poly *x,
                         const vk_poly *given, size_t count, size_t sums, const vk_modulus *modulus);
 

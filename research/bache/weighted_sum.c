@@ -1,13 +1,7 @@
 #include "bache/weighted_sum.h"
 
+#include "arch/portable/barrett.h"
 #include "arch/portable/isolate.h"
-#include "arch/portable/words.h"
-
-/* x mod q. The estimate of the quotient is at most one short. */
-VK_INLINE uint32_t reduce(const vk_modulus *modulus, uint32_t x) {
-    const uint32_t quotient = (uint32_t)((uint64_t)x * modulus->high >> 32);
-    return vk_lift(x - (quotient + 1) * modulus->q, modulus->q);
-}
 
 VK_ONE_SHARE void weighted_sum(uint16_t *sum, const uint16_t *x, const vr_terms *terms,
                                uint32_t times) {
@@ -21,8 +15,9 @@ VK_ONE_SHARE void weighted_sum(uint16_t *sum, const uint16_t *x, const vr_terms 
             total += (uint64_t)(x[c] + times * terms->offsets[c]) * terms->weights[c];
         }
     }
-    const uint32_t upper = reduce(terms->modulus, (uint32_t)(total >> 16));
-    *sum = (uint16_t)reduce(terms->modulus, upper << 16 | (uint32_t)(total & 0xFFFF));
+    const uint32_t q = terms->modulus->q;
+    const uint32_t upper = vk_residue((uint32_t)(total >> 16), q, terms->modulus->high);
+    *sum = (uint16_t)vk_residue(upper << 16 | (uint32_t)(total & 0xFFFF), q, terms->modulus->high);
 }
 
 void vr_weighted_sum(uint16_t *sum, const uint16_t *x, const vr_terms *terms, uint32_t times) {

@@ -4,7 +4,7 @@
 
 #include "gadgets/work.h"
 
-/* out = ceil(q / 2) times the bit in each lane of x, for q as in vk_b2a_bit. PINI. Algorithm 16. */
+/* out = ceil(q / 2) times the bit in each lane of x, for q <= 2^15. PINI. Algorithm 16. */
 void vr_decompress(vk_work *work, vk_shared_poly *out, const vk_plane *x, uint32_t q);
 
 /* out = SamplePolyCBD of 64 eta bytes, for eta from 2 to 5 and 2 eta < q <= 2^15. PINI.

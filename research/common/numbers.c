@@ -6,7 +6,7 @@
 enum { WORD_PLANES = VK_N / VK_PLANE_WORDS };
 
 vr_scope vr_all_shares(vk_work *work, vr_adder adder) {
-    return (vr_scope){work, (uint8_t)adder, 0, VK_SHARES};
+    return (vr_scope){work, (uint16_t)adder, 0, VK_SHARES};
 }
 
 vr_scope vr_lower_half(vr_scope scope) {

@@ -16,7 +16,8 @@ typedef enum {
 /* A gadget works on the shares first <= i < end, and leaves the others alone. */
 typedef struct {
     vk_work *work;
-    uint8_t adder, first, end;
+    uint16_t adder; /* no padding, where a copy could carry along what the stack held */
+    uint8_t first, end;
 } vr_scope;
 
 vr_scope vr_all_shares(vk_work *work, vr_adder adder);

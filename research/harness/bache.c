@@ -5,6 +5,8 @@
  * leakage tests. */
 #include "bache/comparison.h"
 #include "bache/masked_sum.h"
+#include "gadgets/boolean.h"
+#include "gadgets/zero.h"
 #include "harness/operands.h"
 
 PARAMETER(count);
@@ -108,6 +110,21 @@ static bool repaired_check(void) {
     return verdicts_are_right(repaired_run);
 }
 
+static void library_run(void) {
+    const size_t polys = parameter_count / VK_N;
+    for (size_t p = 0; p < polys; p++) {
+        vk_mod_sub(&x[p].share[0], &given[p], o.q);
+    }
+    vk_plane_wipe(o.y);
+    vk_plane_not(o.y);
+    vk_require_zero_sums(&work, o.y, x, polys, &o.modulus);
+    vk_all(&work, o.y);
+}
+
+static bool library_check(void) {
+    return verdicts_are_right(library_run);
+}
+
 static void reduce_setup(uint32_t cls) {
     setup(cls);
     o.poly = VK_TAKE(&work, vk_shared_poly, 1);
@@ -127,4 +144,5 @@ static bool reduce_check(void) {
 HARNESS(bache_sum, setup, sum_run, sum_check);
 HARNESS(bache_a2b, setup, converting_run, converting_check);
 HARNESS(bache_repaired, setup, repaired_run, repaired_check);
+HARNESS(bache_library, setup, library_run, library_check);
 HARNESS(bache_reduce, reduce_setup, reduce_run, reduce_check);

@@ -6,9 +6,9 @@
 #include "bronchain_cassiers/modular.h"
 #include "bronchain_cassiers/table_b2a.h"
 #include "common/adders.h"
+#include "common/any_modulus.h"
 #include "common/residues.h"
 #include "gadgets/adder.h"
-#include "gadgets/arithmetic.h"
 #include "gadgets/boolean.h"
 #include "gadgets/compress.h"
 #include "harness/operands.h"
@@ -157,7 +157,7 @@ static void bitwise_setup(uint32_t cls) {
 }
 
 static void schneider_run(void) {
-    vk_b2a(&work, o.poly, o.x, parameter_bits, o.q);
+    vk_b2a_any(&work, o.poly, o.x, parameter_bits, o.q);
 }
 
 static void table_run(void) {

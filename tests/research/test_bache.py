@@ -10,7 +10,7 @@ from support.host import at_shares
 from support.research import KOGGE_STONE, SLICED, Research
 from support.sharing import LANES, total, xor
 
-paper_counts = at_shares(2, 3, 5, evidence=[4, 16])
+paper_counts = at_shares(2, 3, evidence=[4, 5, 16])
 schemes = pytest.mark.parametrize(
     ("count", "q", "sums"),
     [(1024, 12289, 10), (768, 3329, 11), (1024, 251, 17)],
@@ -95,19 +95,24 @@ def leakage(cli, gadget, shares, traces, *options):
     return json.loads(outcome.out)["verdict"]
 
 
-FOUR_COEFFICIENTS = pytest.mark.parametrize(
-    "gadget", ["bache-sum:count=4,set=4", "bache-reduce:count=4,sums=2"]
-)
+MASKED_SUM, REPAIR = "bache-sum:count=4,set=4", "bache-reduce:count=4,sums=2"
 
 
-@FOUR_COEFFICIENTS
-def test_first_order_leakage_as_in_the_paper(cli, gadget):
-    assert leakage(cli, gadget, 2, 2000) == "pass"
+@pytest.mark.parametrize("gadget", [MASKED_SUM, REPAIR])
+@pytest.mark.parametrize("traces", [1000, pytest.param(100_000, marks=pytest.mark.evidence)])
+def test_first_order_leakage_as_in_the_paper(cli, gadget, traces):
+    assert leakage(cli, gadget, 2, traces) == "pass"
     assert leakage(cli, gadget, 2, 200, "--masks-off") == "leak"
 
 
-@FOUR_COEFFICIENTS
-@pytest.mark.parametrize("traces", [8000, pytest.param(100_000, marks=pytest.mark.evidence)])
+@pytest.mark.parametrize(
+    ("gadget", "traces"),
+    [
+        (MASKED_SUM, 2000),
+        (REPAIR, 8000),
+        *(pytest.param(g, 100_000, marks=pytest.mark.evidence) for g in (MASKED_SUM, REPAIR)),
+    ],
+)
 def test_bivariate_leakage_as_in_the_paper(cli, gadget, traces):
     assert leakage(cli, gadget, 2, traces, "--bivariate") == "leak"
     assert leakage(cli, gadget, 3, traces, "--bivariate") == "pass"

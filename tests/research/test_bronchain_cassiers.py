@@ -10,7 +10,7 @@ from support.host import EVERY_COUNT, at_shares
 from support.research import ADDERS, KOGGE_STONE, SERIAL, SLICED, Research, width
 from support.sharing import LANES, every, total, xor
 
-some_counts = at_shares(2, 3, 5, evidence=EVERY_COUNT[1:])
+some_counts = at_shares(2, 3, evidence=EVERY_COUNT[1:])
 POLYNOMIAL_MODULI = (2, 3, 251, 3329, 4096, 12289, 2**15 - 1, 2**15)
 MODULI = (*POLYNOMIAL_MODULI, 8380417, 2**31 - 1, 2**31)
 
@@ -114,11 +114,12 @@ def test_b2a_modulo_a_power_of_two(shares):
 
 @some_counts
 @pytest.mark.parametrize("bits", [1, 3, 12])
-def test_table_b2a(bits, shares):
+@pytest.mark.parametrize("name", ["b2a_table", "vk_b2a_any"])
+def test_bitwise_b2a(name, bits, shares):
     g = Research(shares)
     for q in POLYNOMIAL_MODULI:
         x = g.rng.integers(0, 1 << bits, LANES)
-        assert_arithmetic(g.to_arithmetic("b2a_table", g.boolean(x, bits), bits, bits, q), x, q)
+        assert_arithmetic(g.to_arithmetic(name, g.boolean(x, bits), bits, bits, q), x, q)
 
 
 @some_counts
@@ -133,7 +134,7 @@ def test_compress_at_other_moduli(shares):
 @some_counts
 def test_decompress(shares):
     g = Research(shares)
-    for q in (2, 3, 251, 3329, 4094, 2**15):
+    for q in POLYNOMIAL_MODULI:
         x = g.rng.integers(0, 2, LANES)
         assert_arithmetic(g.to_arithmetic("decompress", g.boolean(x), 1, q), x * -(-q // 2), q)
 

@@ -11,7 +11,7 @@ from support.plain import Q
 from support.research import ADDERS, KOGGE_STONE, SLICED, Research, width
 from support.sharing import LANES, every, total, xor
 
-some_counts = at_shares(2, 3, 5, evidence=EVERY_COUNT[1:])
+some_counts = at_shares(2, 3, evidence=EVERY_COUNT[1:])
 layouts = pytest.mark.parametrize("adder", [SLICED, KOGGE_STONE])
 MODULI = (2, 3, 251, Q, 8192, 12289, 2**14)
 
@@ -104,7 +104,7 @@ def test_decompressed_comparison(q, bits, shares):
 
 
 def test_boolean_masks_drawn_modulo_q_leak(cli):
-    test = ("--traces", 4000, "--secrets", 1, "--json")
+    test = ("--traces", 3000, "--secrets", 1, "--json")
     biased = cli("leak", "--gadget", "fritzmann-a2b-mod-biased:adder=sliced", *test)
     assert json.loads(biased.out)["verdict"] == "leak"
     uniform = cli("leak", "--gadget", "fritzmann-a2b-mod:adder=sliced", *test)

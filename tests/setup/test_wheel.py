@@ -45,6 +45,8 @@ def check_lab(run, secret, folder):
     assert [result["operation"] for result in results] == ["keygen", "encaps", "decaps"]
     assert all(result["factor"] > 1 for result in results)
 
+    assert "bc-b2a-mod" in run("venv/bin/veilkem", "bench", "--gadget", "bc-b2a-mod", "--json")
+
     leak = ["venv/bin/veilkem", "leak", "--gadget", "and", "--traces", "400"]
     run(*leak, "--report", "report")
     assert (folder / "report" / "report.html").stat().st_size > 0

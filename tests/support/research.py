@@ -102,7 +102,7 @@ class Research(Gadgets):
         return *map(to_polys, padded), len(given)
 
     def _gadget(self, name):
-        return getattr(self.lib, "vr_" + name)
+        return getattr(self.lib, name if name.startswith("vk_") else "vr_" + name)
 
     def _address(self, name):
         return getattr(self.lib.symbols, "vr_" + name)

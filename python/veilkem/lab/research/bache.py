@@ -13,7 +13,7 @@ _TEST = "tests/research/test_bache.py::test_"
 _WHOLE = (256, 512, 768, 1024)
 _COMMON = {
     "count": Parameter(1024, (4, 8, 16, 32, 64, 128, *_WHOLE)),
-    "q": Parameter(12289, range(251, 2**15)),
+    "q": Parameter(12289, range(251, 2**14)),
     "matching": Parameter(0, range(1025)),
 }
 _SUMS = Parameter(10, range(1, 257))
@@ -75,6 +75,15 @@ GADGETS: tuple[Gadget, ...] = (
         test=_TEST + "the_sound_comparisons",
         parameters=_COMMON | {"sums": _SUMS},
         objection=_sound_objection,
+        exclude=(),
+    ),
+    _Gadget(
+        name="bache-library",
+        algorithm="The same on whole polynomials, as the library's NewHope has it",
+        source="src/gadgets/zero.c",
+        test="tests/gadgets/test_large.py::test_sums_accept_zero_alone",
+        status="library",
+        parameters=_COMMON | {"count": Parameter(1024, _WHOLE)},
         exclude=(),
     ),
 )

@@ -1,6 +1,5 @@
 """The gadgets of Bronchain and Cassiers 2022, and their baselines."""
 
-from collections.abc import Mapping
 from functools import partial
 
 from veilkem.lab.research.gadget import (
@@ -20,12 +19,6 @@ _SUM_BITS = Parameter(12, range(1, 33))
 _A2B_BITS = Parameter(16, range(1, 32))
 _B2A_BITS = Parameter(1, range(1, 16))
 _WORDS = adder("kogge-stone")
-
-
-def _library_modulus(values: Mapping[str, int]) -> str | None:
-    q = values["q"]
-    return None if q < 1 << 12 or q.bit_count() == 1 else "q must be below 4096 or a power of two"
-
 
 GADGETS: tuple[Gadget, ...] = (
     _Gadget(
@@ -67,16 +60,15 @@ GADGETS: tuple[Gadget, ...] = (
         name="bc-b2a-schneider",
         algorithm="The bitwise B2A of Schneider et al.",
         source="src/gadgets/remasking.inc",
-        test="tests/gadgets/test_arithmetic.py::test_b2a_of_every_number",
+        test=_TEST + "bitwise_b2a",
         status="library",
         parameters={"bits": _B2A_BITS, "q": POLYNOMIAL_MODULUS},
-        objection=_library_modulus,
     ),
     _Gadget(
         name="bc-b2a-table",
         algorithm="The table-based B2A of Coron et al.",
         source=_FOLDER + "table_b2a.c",
-        test=_TEST + "table_b2a",
+        test=_TEST + "bitwise_b2a",
         parameters={"bits": _B2A_BITS, "q": POLYNOMIAL_MODULUS},
     ),
     _Gadget(
@@ -152,7 +144,6 @@ GADGETS: tuple[Gadget, ...] = (
         source=_FOLDER + "kyber.c",
         test=_TEST + "decompress",
         parameters={"q": POLYNOMIAL_MODULUS},
-        objection=_library_modulus,
     ),
     _Gadget(
         name="bc-binomial",

@@ -1,0 +1,7 @@
+#include "common/any_modulus.h"
+
+#include "common/residues.h"
+
+#define GADGET(name) name##_any
+#define DRAW(work, out, q) vr_draw_residues(work, (out)->coeff, VK_N, q)
+#include "gadgets/remasking.inc"
