@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from veilkem.lab.papers.claims import UNEXPLAINED
+
 pytestmark = pytest.mark.evidence
 
 
@@ -79,3 +81,15 @@ def test_an_install_from_git(run, repository, tmp_path):
     url = repository.as_uri().replace("file://", "file://localhost")
     run("venv/bin/pip", "install", f"veilkem[lab] @ git+{url}")
     check_lab(run, check_kem(run), tmp_path)
+
+
+def test_papers_from_an_installed_package(run, repository, tmp_path):
+    run("venv/bin/pip", "install", f"{repository}[lab]")
+    report = json.loads(run("venv/bin/veilkem", "papers", "--report", "report", "--json"))
+    assert (tmp_path / "report" / "report.html").stat().st_size > 0
+    comparisons = report["comparisons"]
+    columns = {figure["column"] for entry in comparisons for figure in entry["figures"]}
+    assert columns >= set(range(2, 17))
+    assert all(claim["reproduced"] for c in comparisons if c["leakage"] for claim in c["claims"])
+    claims = [claim for entry in comparisons for claim in entry["claims"]]
+    assert [claim["claim"] for claim in claims if claim["reason"] == UNEXPLAINED] == []

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import typer
 
-from veilkem.cli import bench, decaps, demo, encaps, hw, key, keygen, leak, verify
+from veilkem.cli import bench, decaps, demo, encaps, hw, key, keygen, leak, papers, verify
 from veilkem.cli.console import err
 from veilkem.errors import CheckError, Error
 from veilkem.text import printable
@@ -26,6 +26,9 @@ app.add_typer(key.app, name="key")
 app.command(cls=bench.ListCommand)(bench.bench)
 app.command(short_help="Test firmware or recorded traces for leakage.")(leak.leak)
 app.command(short_help="Check the compiled gadgets against every set of probes.")(verify.verify)
+app.command(short_help="Measure the papers' algorithms beside their published figures.")(
+    papers.papers
+)
 app.add_typer(hw.app, name="hw")
 
 

@@ -1,0 +1,1 @@
+"""Our measurements beside the papers' tables and figures, for `veilkem papers`."""

@@ -1,0 +1,87 @@
+"""One table or figure of a paper: what we measure for it, and what is claimed of it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from veilkem.lab.leakage.assessment import Assessment
+from veilkem.lab.papers.claims import Claim, Finding, leakage_finding
+from veilkem.lab.papers.measurements import Leakage, Request
+from veilkem.lab.papers.quantity import Quantity, Results
+from veilkem.lab.papers.table import Table
+from veilkem.lab.published import Column, Source, source
+
+Cells = Mapping[Column, Quantity]
+Rows = Mapping[str, Cells]
+
+
+def ratio(top: Cells, bottom: Cells) -> Cells:
+    return {column: top[column] / bottom[column] for column in top}
+
+
+class Scope(NamedTuple):
+    shares: Sequence[int]
+    """The counts to measure, of those that a source has."""
+    traces: float
+    """The part of each leakage test's traces to take."""
+
+    def by_shares(self, cost: Callable[[str, int], Quantity], of: str, most: int = 16) -> Cells:
+        return {shares: cost(of, shares) for shares in self.shares if shares <= most}
+
+    def scaled(self, traces: int) -> int:
+        return 2 * round(traces * self.traces / 2)
+
+
+class LeakageTest(NamedTuple):
+    label: str
+    request: Leakage
+    published: str | None = None
+    """The name of the source's verdict on the same, if it has one."""
+    why: str | None = None
+
+
+class Outcome(NamedTuple):
+    key: str
+    source: Source
+    method: str
+    table: Table
+    plotted: Sequence[str]
+    tests: list[tuple[LeakageTest, Assessment]]
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    key: str
+    """Of the source in published.toml."""
+    method: str
+    """What our figures are."""
+    ours: Mapping[str, Rows] = field(default_factory=dict)
+    """By what was measured. The claims are held against the first."""
+    claims: Sequence[Claim] = ()
+    plotted: Sequence[str] = ()
+    """Rows to draw against the share count."""
+    tests: Sequence[LeakageTest] = ()
+
+    def needs(self) -> Iterable[Request]:
+        for rows in self.ours.values():
+            for cells in rows.values():
+                for quantity in cells.values():
+                    yield from quantity.needs
+        yield from (test.request for test in self.tests)
+
+    def outcome(self, done: Results) -> Outcome:
+        published = source(self.key)
+        measured = {
+            series: {row: {c: q.value(done) for c, q in rows[row].items()} for row in rows}
+            for series, rows in self.ours.items()
+        }
+        table = Table(published, measured)
+        tests = [(test, done[test.request]) for test in self.tests]
+        findings = [finding for claim in self.claims if (finding := claim.judge(table))]
+        findings += [
+            leakage_finding(test.label, published.verdicts[test.published], result, test.why)
+            for test, result in tests
+            if test.published
+        ]
+        return Outcome(self.key, published, self.method, table, self.plotted, tests, findings)

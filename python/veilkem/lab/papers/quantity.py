@@ -1,0 +1,58 @@
+"""A number that is known once its measurements are. So tables are declared first, and then all that
+they need is measured together."""
+
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from veilkem.lab.papers.measurements import Decapsulation, Gadget, Request
+
+Results = Mapping[Request, Any]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    needs: frozenset[Request]
+    value: Callable[[Results], float]
+
+    def __add__(self, other: "Quantity") -> "Quantity":
+        return self._with(operator.add, other)
+
+    def __sub__(self, other: "Quantity") -> "Quantity":
+        return self._with(operator.sub, other)
+
+    def __mul__(self, other: "Quantity | float") -> "Quantity":
+        return self._with(operator.mul, other)
+
+    def __truediv__(self, other: "Quantity | float") -> "Quantity":
+        return self._with(operator.truediv, other)
+
+    def _with(
+        self, operation: Callable[[float, float], float], other: "Quantity | float"
+    ) -> "Quantity":
+        right = other if isinstance(other, Quantity) else Quantity(frozenset(), lambda _: other)
+        return Quantity(
+            self.needs | right.needs, lambda done: operation(self.value(done), right.value(done))
+        )
+
+
+def reading(request: Request, read: Callable[[Any], float]) -> Quantity:
+    return Quantity(frozenset([request]), lambda done: read(done[request]))
+
+
+def cycles(gadget: str, shares: int = 2) -> Quantity:
+    return reading(Gadget(gadget, shares), lambda cost: cost.cycles)
+
+
+def random_bits(gadget: str, shares: int) -> Quantity:
+    return reading(Gadget(gadget, shares), lambda cost: 32 * cost.random_words)
+
+
+def whole(run: Decapsulation) -> Quantity:
+    return reading(run, lambda profile: profile.cycles)
+
+
+def spent(run: Decapsulation, *functions: str, calls: slice = slice(None)) -> Quantity:
+    """The cycles in these calls of each function."""
+    return reading(run, lambda profile: sum(sum(profile.calls[f][calls]) for f in functions))

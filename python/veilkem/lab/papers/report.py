@@ -1,0 +1,81 @@
+"""The outcomes as the documented JSON, and as report.html, which needs no other file."""
+
+import functools
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from veilkem.lab import pages
+from veilkem.lab.build import compiler_version
+from veilkem.lab.leakage import plots, wording
+from veilkem.lab.leakage.figures import Figures
+from veilkem.lab.papers import claims
+from veilkem.lab.papers.comparison import Outcome
+from veilkem.lab.papers.plots import draw_rows
+
+CAVEAT = (
+    "Ours are cycles of a timing model and traces of a leakage model of the Cortex-M4, not of "
+    "silicon. They include making the masks, with ChaCha8. Published figures are their authors', "
+    "from their own boards and code."
+)
+
+
+def summary(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    return {"compiler": compiler_version(), "comparisons": [_entry(o) for o in outcomes]}
+
+
+def _entry(outcome: Outcome) -> dict[str, Any]:
+    source = outcome.source
+    return {
+        "paper": source.paper.name,
+        "place": source.place,
+        "unit": source.unit if outcome.table.measured else None,
+        "method": outcome.method,
+        "figures": [
+            {
+                "row": row,
+                "column": column,
+                "series": series,
+                "measured": round(value, 3),
+                "published": source.rows.get(row, {}).get(column),
+            }
+            for series, rows in outcome.table.measured.items()
+            for row, cells in rows.items()
+            for column, value in cells.items()
+        ],
+        "leakage": [result.summary for _, result in outcome.tests],
+        "claims": [finding._asdict() for finding in outcome.findings],
+    }
+
+
+def tally(outcomes: Sequence[Outcome]) -> str:
+    verdicts = [finding.reproduced for outcome in outcomes for finding in outcome.findings]
+    return f"{sum(verdicts)} of {len(verdicts)} published rankings, ratios and verdicts reproduce."
+
+
+def write_report(outcomes: Sequence[Outcome], folder: Path) -> None:
+    (folder / "report.json").write_text(json.dumps(summary(outcomes), indent=2) + "\n")
+    page = pages.render(
+        "papers/report.html",
+        outcomes=outcomes,
+        tally=tally(outcomes),
+        notes=(CAVEAT, claims.RULE),
+        compiler=compiler_version(),
+        wording=wording,
+        cost_plot=_cost_plot,
+        leakage_plot=_leakage_plot,
+    )
+    (folder / "report.html").write_text(page, "utf-8")
+
+
+def _cost_plot(outcome: Outcome) -> str:
+    return pages.image(
+        functools.partial(draw_rows, table=outcome.table, rows=outcome.plotted), 9, 3.8
+    )
+
+
+def _leakage_plot(figures: Figures) -> str:
+    if figures.is_map:
+        return pages.image(lambda axes: plots.draw_map(axes, figures), 5.2, 4.1)
+    return pages.image(lambda axes: plots.draw_over_time(axes, figures), 6.4, 2.8)

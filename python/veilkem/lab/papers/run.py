@@ -1,0 +1,68 @@
+"""Measures all that the comparisons need, with a process for each core."""
+
+import multiprocessing
+import os
+import signal
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from typing import Any
+
+from veilkem.errors import Error
+from veilkem.lab.build import BuildError
+from veilkem.lab.papers import bache, bronchain_cassiers, slides, van_beirendonck
+from veilkem.lab.papers.comparison import Comparison, Outcome, Scope
+from veilkem.lab.papers.measurements import Leakage, Request
+
+FULL = Scope(shares=range(2, 17), traces=1)
+
+_MOST_PROCESSES = 8  # A leakage test may take a gigabyte.
+
+
+def comparisons(scope: Scope) -> list[Comparison]:
+    papers = (van_beirendonck, bache, bronchain_cassiers, slides)
+    return [comparison for paper in papers for comparison in paper.comparisons(scope)]
+
+
+def compare(
+    wanted: Sequence[Comparison], on_progress: Callable[[int, int, str], None]
+) -> list[Outcome]:
+    """`on_progress` gets the jobs done, their total, and the name of the latest."""
+    jobs = _jobs(request for comparison in wanted for request in comparison.needs())
+    done: dict[Request, Any] = {}
+    on_progress(0, len(jobs), "compiling and measuring")
+    pool = ProcessPoolExecutor(
+        min(len(os.sched_getaffinity(0)), _MOST_PROCESSES),
+        multiprocessing.get_context("spawn"),
+        # Ctrl-C then ends a worker without a traceback.
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
+        names = {pool.submit(_measure, requests): name for name, requests in jobs.items()}
+        for count, future in enumerate(as_completed(names), 1):
+            done |= future.result()
+            on_progress(count, len(jobs), names[future])
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return [comparison.outcome(done) for comparison in wanted]
+
+
+def _jobs(requests: Iterable[Request]) -> dict[str, list[Request]]:
+    """The costs at one share count go together, since they share their programs."""
+    jobs: dict[str, list[Request]] = defaultdict(list)
+    for request in sorted(set(requests), key=lambda r: (r.shares, repr(r))):
+        if isinstance(request, Leakage):
+            test = "bivariate" if request.bivariate else f"order {request.order}"
+            name = f"leakage of {request.text}, {request.shares} shares, {test}"
+            jobs[name + ", masks off" * request.masks_off].append(request)
+        else:
+            jobs[f"cycles at share count {request.shares}"].append(request)
+    return dict(sorted(jobs.items(), key=lambda job: isinstance(job[1][0], Leakage)))
+
+
+def _measure(requests: list[Request]) -> dict[Request, Any]:
+    try:
+        return {request: request.measure() for request in requests}
+    except BuildError as error:  # It would not survive the way back as it is.
+        raise Error(str(error)) from None

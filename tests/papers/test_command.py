@@ -1,0 +1,106 @@
+"""`veilkem papers` in a short form. tests/setup/test_wheel.py has the whole run."""
+
+import dataclasses
+import json
+import re
+
+import pytest
+
+from veilkem.errors import CheckError
+from veilkem.lab.papers import measurements, run, van_beirendonck
+from veilkem.lab.papers.claims import UNEXPLAINED
+from veilkem.lab.papers.comparison import Scope
+from veilkem.lab.papers.measurements import Decapsulation, Gadget
+from veilkem.lab.published import source
+
+SHORT = Scope(shares=(2,), traces=0.1)
+
+
+def test_the_short_form(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(run, "FULL", SHORT)
+    outcome = cli("papers", "--report", "new/report", "--json")
+    assert outcome.status == 0, outcome.err
+    assert re.search(r"^\[(\d+)/\1\] ", outcome.err, re.MULTILINE)
+    report = json.loads(outcome.out)
+    assert report == json.loads((tmp_path / "new/report/report.json").read_text())
+
+    entries = dict(zip((c.key for c in run.comparisons(SHORT)), report["comparisons"], strict=True))
+    for key, entry in entries.items():
+        assert entry["figures"] or entry["leakage"]
+        assert entry["claims"]
+        for figure in entry["figures"]:
+            assert figure["measured"] > 0
+            assert figure["published"] == source(key).rows.get(figure["row"], {}).get(
+                figure["column"]
+            )
+        for claim in entry["claims"]:
+            assert claim["reproduced"] == (claim["reason"] is None)
+
+    def ours(key, row, column):
+        figures = entries[key]["figures"]
+        return next(f["measured"] for f in figures if (f["row"], f["column"]) == (row, column))
+
+    (adder,) = json.loads(cli("bench", "--gadget", "bc-add:bits=13", "--json").out)["results"]
+    assert ours("bc-figure-2", "Algorithm 6, 13 bits", 2) == adder["cycles"]
+    parts = ("Decryption", "SHA3-512", "Encryption", "Comparison")
+    covered = sum(ours("vb-table-5", row, "Masked") for row in parts)
+    assert 0.8 < covered / ours("vb-table-4", "E (hardened)", "Cycles") < 1
+    assert all(f["measured"] == f["published"] for f in entries["slides-noise"]["figures"])
+    assert [test["verdict"] for test in entries["bc-leakage"]["leakage"]] == [
+        "leak",
+        "leak",
+        "pass",
+    ]
+
+    page = (tmp_path / "new/report/report.html").read_text()
+    plots = sum(bool(c.plotted) + len(c.tests) for c in run.comparisons(SHORT))
+    assert page.count("data:image/png") == plots
+    assert re.search(r'class="number published">2,833,348<', page)
+    assert re.search(rf'class="number ">{adder["cycles"]:,}<', page)
+
+
+def test_the_terminal_says_whose_each_figure_is_and_why_a_claim_fails(cli, monkeypatch):
+    monkeypatch.setattr(run, "comparisons", lambda scope: van_beirendonck.comparisons(scope)[:1])
+    outcome = cli("papers")
+    assert outcome.status == 0, outcome.err
+    assert re.search(r"published +2,833,348 .*\n +ours +[\d,]+ ", outcome.out)
+    assert re.search(r"DOES NOT reproduce: Hardening costs cycles.*\n +Our E is not D", outcome.out)
+    assert "Reproduces: A2A tables" in outcome.out
+    assert "not of silicon" in outcome.out
+    assert UNEXPLAINED not in outcome.out
+
+
+def test_the_calls_of_a_function_are_told_apart():
+    run = Decapsulation("Saber", 2, ("vr_a2a_shift",), variant="D")
+    by_9, *by_3, by_6 = run.measure().calls["vr_a2a_shift"]
+    alone = Gadget("vb-a2a:bits=1,width=10", 2).measure()
+    assert len(by_3) == 3
+    assert min(by_3) < by_6 < by_9
+    assert alone.cycles - alone.generator_cycles < by_9 < alone.cycles + 100
+
+
+def test_a_wrong_secret_is_noticed(monkeypatch):
+    key, secret, ciphertext = measurements._exchange("Saber", 2)
+    monkeypatch.setattr(measurements, "_exchange", lambda *_: (key, secret, ciphertext[::-1]))
+    with pytest.raises(CheckError, match="wrong result"):
+        Decapsulation("Saber", 2, variant="B").measure()
+
+
+def test_a_fault_in_a_worker_ends_the_command_with_one_line(cli, monkeypatch):
+    (table, _) = van_beirendonck.comparisons(SHORT)
+    never = van_beirendonck.whole(Decapsulation("Saber", 2, ("vk_saber_generate",)))
+    broken = dataclasses.replace(table, ours={"ours": {"row": {"Cycles": never}}})
+    monkeypatch.setattr(run, "comparisons", lambda _: [broken])
+    outcome = cli("papers")
+    assert (outcome.status, outcome.out) == (1, "")
+    assert outcome.err.endswith("veilkem: a decapsulation no longer calls vk_saber_generate\n")
+
+
+def test_a_report_that_cannot_be_written_is_refused_at_once(cli, tmp_path):
+    (tmp_path / "file").touch()
+    assert cli("papers", "--report", "file").refused("file")
+
+
+def test_a_missing_compiler_is_refused_at_once(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert cli("papers").refused("gcc-arm-none-eabi")
