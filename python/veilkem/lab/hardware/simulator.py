@@ -58,7 +58,7 @@ def probed_design(config: Config, patches: Sequence[Patch] = ()) -> Design:
 
 def build_simulator(config: Config, patches: Sequence[Patch] = ()) -> Path:
     """The cached simulator of one configuration."""
-    return verilate(probed_design(config, patches), HARDWARE / "sim" / "system.cpp")
+    return verilate(probed_design(config, patches), HARDWARE / "sim" / "system.cpp", "-O2")
 
 
 @functools.cache
