@@ -56,9 +56,9 @@ def masked() -> str:
     return table(["Two shares", "Target", *headings, "Decapsulation over one share"], rows)
 
 
-def phases(scheme: str, target: str) -> dict[str, int]:
+def phases(scheme: str) -> dict[str, int]:
     """A masked decapsulation, cut where the functions that begin each row of Table 10 start."""
-    device = RiscvDevice(find_scheme(scheme), 2, target, seed=SEED)
+    device = RiscvDevice(find_scheme(scheme), 2, "rv32-pq", seed=SEED)
     device.operate("keygen")
     device.save_key()
     device.operate("encaps")
@@ -66,10 +66,10 @@ def phases(scheme: str, target: str) -> dict[str, int]:
     family = "saber" if "Saber" in scheme else "mlkem"
     starts = {
         "Decryption": f"vk_{family}_decrypt",
-        "Hash G": "vk_hash_plane",
+        "Hash G": "vk_hash_prefixed",
         "Re-encryption and comparison": f"vk_{family}_encrypt",
         "Hash H": "vk_sha3_256",
-        "Key derivation": "vk_hash_plane",
+        "Key derivation": "vk_hash_prefixed",
     }
     awaited, times = [*starts.values(), "vk_work_end"], []
 
@@ -81,6 +81,8 @@ def phases(scheme: str, target: str) -> dict[str, int]:
     for function in set(awaited):
         device.on_entry(function, functools.partial(note, function))
     whole = device.operate("decaps").cycles
+    if awaited:
+        raise SystemExit(f"a decapsulation no longer reaches {awaited[0]}; mend phases()")
     spans = [end - start for start, end in itertools.pairwise(times)]
     rest = {"Set-up, key refresh and wiping": whole - sum(spans), "Whole": whole}
     return dict(zip(starts, spans, strict=True)) | rest
@@ -88,7 +90,7 @@ def phases(scheme: str, target: str) -> dict[str, int]:
 
 def steps() -> str:
     """By the paper's rows, and then by the kind of work, as `bench --profile` has it."""
-    ours = {scheme: phases(scheme, "rv32-pq") for scheme in DETAILED}
+    ours = {scheme: phases(scheme) for scheme in DETAILED}
 
     def pair(scheme: str, phase: str) -> tuple[int, int | None]:
         return ours[scheme][phase], published("table-10", phase, f"{scheme}, accelerated")
@@ -104,7 +106,7 @@ def steps() -> str:
 
 
 def main() -> None:
-    sections = {"cycles-unmasked": unmasked(), "cycles-masked": masked(), "cycles-steps": steps()}
+    sections = {"cycles-steps": steps(), "cycles-unmasked": unmasked(), "cycles-masked": masked()}
     PAGE.write_text(filled(PAGE, sections))
 
 
