@@ -18,7 +18,7 @@ enum {
 /* All zero but for the key at the start of an operation. */
 typedef struct {
     uint32_t key[VK_MASK_KEY_WORDS];
-    uint32_t blocks;    /* made so far; an operation needs fewer than 2^20 */
+    uint32_t blocks;    /* made so far; an operation needs fewer than 2^22 */
     uint32_t next, end; /* the unused part of the buffer */
     uint32_t buffer[VK_MASK_BUFFER_WORDS];
 } vk_masks;
