@@ -69,7 +69,7 @@ def phases(scheme: str) -> dict[str, int]:
         "Hash G": "vk_hash_prefixed",
         "Re-encryption and comparison": f"vk_{family}_encrypt",
         "Hash H": "vk_sha3_256",
-        "Key derivation": "vk_hash_prefixed",
+        "Key derivation": "vk_hash_plane",
     }
     awaited, times = [*starts.values(), "vk_work_end"], []
 
