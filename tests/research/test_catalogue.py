@@ -1,6 +1,7 @@
 """Each gadget of the catalogue is described truly, and `bench` and `leak` know it by name."""
 
 import dataclasses
+import itertools
 import json
 import re
 from pathlib import Path
@@ -70,6 +71,18 @@ def test_leak_reaches_a_verdict_and_finds_none_in_what_is_sound(cli, gadget):
 def test_every_gadget_is_right_on_the_cortex_m4_at_every_share_count(cli, shares):
     names = [name for name, gadget in CATALOGUE.items() if shares in gadget.shares]
     assert len(bench(cli, *names, "--shares", shares)) == len(names)
+
+
+@pytest.mark.evidence
+@every_gadget
+def test_it_is_right_or_refused_at_both_ends_of_each_parameter(cli, gadget):
+    ends = [
+        {f"{name}={parameter.spelled(parameter.allowed[end])}" for end in (0, -1)}
+        for name, parameter in gadget.parameters.items()
+    ]
+    for settings in [*itertools.product(*ends), *((s,) for both in ends for s in both)]:
+        outcome = cli("bench", "--gadget", f"{gadget.name}:{','.join(settings)}")
+        assert outcome.status == 0 or outcome.refused(f"for {gadget.name}, "), outcome.err
 
 
 def test_a_wrong_result_is_noticed(monkeypatch):
