@@ -16,6 +16,8 @@ from veilkem.lab.leakage.engine import Engine
 from veilkem.lab.leakage.subjects import GADGETS, KERNELS
 from veilkem.lab.research.catalogue import CATALOGUE
 
+SEES_TWO_SHARES_IN_C = ("vb-goubin-a2b",)  # so its transitions leak, as its header says
+
 every_gadget = pytest.mark.parametrize("gadget", CATALOGUE.values(), ids=CATALOGUE)
 
 
@@ -63,7 +65,8 @@ def test_leak_builds_a_program_that_runs_it(cli, gadget):
 @every_gadget
 def test_leak_reaches_a_verdict_and_finds_none_in_what_is_sound(cli, gadget):
     test = ("--gadget", gadget.name, "--traces", 100, "--secrets", 1)
-    assert cli("leak", *test).status in ((0, 1) if gadget.flaw else (0,))
+    expected = int(gadget.name in SEES_TWO_SHARES_IN_C)
+    assert cli("leak", *test).status in ((0, 1) if gadget.flaw else (expected,))
 
 
 @pytest.mark.evidence
