@@ -29,6 +29,7 @@ test: native test-packages synthesis-tools
 evidence: native test-packages synthesis-tools
 	$(BIN)/python scripts/leakage_evidence.py
 	$(BIN)/python scripts/hardware_evidence.py
+	$(BIN)/python scripts/hardware_leakage_evidence.py
 	$(BIN)/pytest -m evidence $(PYTEST_ARGS)
 
 lint: venv

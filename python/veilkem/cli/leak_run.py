@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import typer
@@ -15,8 +15,10 @@ from veilkem.lab.leakage.assessment import Assessment, Summary
 from veilkem.lab.leakage.campaign import StoppedError, run_campaign
 from veilkem.lab.leakage.experiment import Experiment
 from veilkem.lab.leakage.moments import MOST_TRACES
+from veilkem.lab.leakage.plan import BasePlan
 from veilkem.lab.leakage.source import FEWEST_TRACES
-from veilkem.lab.leakage.workers import cluster_workers, local_workers
+from veilkem.lab.leakage.tally import Tally
+from veilkem.lab.leakage.workers import Workers, cluster_workers, local_workers
 from veilkem.text import printable
 
 _LEAKS_SHOWN = 20
@@ -53,25 +55,30 @@ def finish(
 
 
 def carry_out(experiment: Experiment, resume: Path | None, scheduler: str | None) -> Assessment:
-    """With a progress bar. A signal ends the command, once the progress is saved."""
     pool = local_workers() if scheduler is None else cluster_workers(scheduler)
+    cure = "the same command goes on from here" if resume else "--resume keeps progress"
+    return experiment.assess(run_with_progress(experiment.plan, pool, resume, cure))
+
+
+def run_with_progress(
+    plan: BasePlan, pool: AbstractContextManager[Workers], resume: Path | None, cure: str
+) -> Tally:
+    """A signal ends the command, once the progress is saved; `cure` then says how to go on."""
     with pool as workers, _stop_on_signal() as stop, progress() as bar:
         task = bar.add_task("traces", total=None)
         try:
-            tally = run_campaign(
-                experiment.plan,
+            return run_campaign(
+                plan,
                 workers,
                 resume=resume,
                 stop=stop,
                 on_progress=lambda done, total: bar.update(task, completed=done, total=total),
             )
         except StoppedError as error:
-            cure = "the same command goes on from here" if resume else "--resume keeps progress"
             if not stop.is_set():
                 raise StoppedError(f"{error}; {cure}") from error
             err.print(f"veilkem: interrupted; {cure}")
             raise typer.Exit(_INTERRUPTED) from error
-    return experiment.assess(tally)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A module to synthesise, and the text of just those sources that it needs."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -34,6 +35,11 @@ class Design:
     patches: tuple[Patch, ...] = ()
     files: tuple[Path, ...] = ()
     """Sources from outside hardware/, such as the core's. All are read."""
+
+    def digest(self) -> str:
+        """The SHA-256 of all that synthesis reads."""
+        read = (self.top, sorted(self.parameters.items()), self.sources())
+        return hashlib.sha256(repr(read).encode()).hexdigest()
 
     def sources(self) -> dict[str, str]:
         """By file name, packages first: `files`, and what they and the top name in hardware/.

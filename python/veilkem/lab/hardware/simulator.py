@@ -91,6 +91,7 @@ class Simulator:
         seed: int | None = None,
         steps: Mapping[str, str] | None = None,
         wait_states: int = 0,
+        entropy_interval: int = ENTROPY_CYCLES_PER_WORD,
         patches: Sequence[Patch] = (),
     ) -> None:
         self.image = Image.read(elf, "RISC-V")
@@ -101,7 +102,7 @@ class Simulator:
         """Words that the source gives, in this order, before it gives random ones."""
         self._steps = StepTable(self.image, steps or {})
         self._actions: dict[int, Callable[[int], None]] = {}
-        self._state = _State(wait_seed=wait_states, entropy_interval=ENTROPY_CYCLES_PER_WORD)
+        self._state = _State(wait_seed=wait_states, entropy_interval=entropy_interval)
         self._native = _open(build_simulator(config, patches))
         self._system = self._native.system_new(ctypes.byref(self._state))
         weakref.finalize(self, self._native.system_delete, self._system)

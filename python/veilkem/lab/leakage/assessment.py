@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from veilkem.lab.leakage.debug_info import SourceLines
 from veilkem.lab.leakage.figures import Figures, bin_edges
 from veilkem.lab.leakage.model import CHANNELS
 from veilkem.lab.leakage.moments import Bivariate
-from veilkem.lab.leakage.plan import Plan
+from veilkem.lab.leakage.plan import BasePlan, Plan
 from veilkem.lab.leakage.recorded import RecordedTraces
 from veilkem.lab.leakage.simulated import SimulatedTraces
 from veilkem.lab.leakage.source import BASELINE
@@ -52,17 +53,20 @@ class Origin(TypedDict):
     instructions: int | None
 
 
-class Findings(TypedDict):
+class Outcome(TypedDict):
     verdict: Literal["pass", "leak"]
     traces: int
     comparisons: int
-    order: int
-    bivariate: bool
     points: int
     threshold: float
     max_t: float
     detectable_effect: float
     leak_count: int
+
+
+class Findings(Outcome):
+    order: int
+    bivariate: bool
     leaks: list[Leak]
 
 
@@ -138,29 +142,38 @@ def assess_recorded(source: RecordedTraces, plan: Plan, tally: Tally) -> Assessm
     return Assessment({**origin, **_findings(plan, tally, place)}, figures)
 
 
-def _findings(plan: Plan, tally: Tally, place: Callable[[int], Place]) -> Findings:
-    bivariate = isinstance(plan.statistic, Bivariate)
-    earliest = tally.sites[np.lexsort(tally.sites["points"].T[::-1])[:MOST_LEAKS_LISTED]]
+def outcome(plan: BasePlan, tally: Tally) -> Outcome:
     counts = plan.source.counts
     fewest = min(counts[cls] for cls in plan.tested_classes)
-    return Findings(
+    return Outcome(
         verdict="leak" if len(tally.sites) else "pass",
         traces=fewest + counts[BASELINE],
         comparisons=len(plan.tested_classes),
-        order=plan.statistic.order,
-        bivariate=bivariate,
         points=plan.source.points,
         threshold=round(plan.threshold, 2),
         max_t=round(float(tally.confirmed.max()), 2),
         detectable_effect=round(detectable_effect(plan.threshold, fewest, counts[BASELINE]), 4),
         leak_count=len(tally.sites),
-        leaks=[
+    )
+
+
+def earliest_sites(tally: Tally) -> NDArray[Any]:
+    return tally.sites[np.lexsort(tally.sites["points"].T[::-1])[:MOST_LEAKS_LISTED]]
+
+
+def _findings(plan: Plan, tally: Tally, place: Callable[[int], Place]) -> Findings:
+    bivariate = isinstance(plan.statistic, Bivariate)
+    return {
+        **outcome(plan, tally),
+        "order": plan.statistic.order,
+        "bivariate": bivariate,
+        "leaks": [
             {
                 **place(int(site["points"][0])),
                 "t": round(float(site["t"]), 2),
                 "count": int(site["count"]),
                 "paired_with": place(int(site["points"][1])) if bivariate else None,
             }
-            for site in earliest
+            for site in earliest_sites(tally)
         ],
-    )
+    }

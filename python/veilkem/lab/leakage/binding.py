@@ -2,17 +2,13 @@
 
 import ctypes
 import functools
-import platform
-import subprocess
 from ctypes import POINTER, c_int8, c_int32, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
 from pathlib import Path
 
 import unicorn
 
-from veilkem.errors import MissingToolError
-from veilkem.lab.cache import cached
-from veilkem.lab.tools import require_programs
+from veilkem.lab.native import compile_native
 
 _SOURCES = Path(__file__).with_name("native")
 
@@ -97,24 +93,6 @@ def native() -> ctypes.CDLL:
 
 
 def _compile() -> Path:
-    require_programs("cc")
     wheel = Path(unicorn.__file__).parent
-    tuning = ["-march=native"] if platform.machine() == "x86_64" else []
-    command = [
-        *("cc", "-O3", *tuning, "-shared", "-fPIC", "-fno-plt", "-Wl,-Bsymbolic"),
-        *(f"-I{wheel}/include", *map(str, sorted(_SOURCES.glob("*.c")))),
-        *(f"{wheel}/lib/libunicorn.so.2", f"-Wl,-rpath,{wheel}/lib"),
-    ]
-
-    def make(folder: Path) -> Path:
-        product = folder / "hooks.so"
-        result = subprocess.run([*command, "-o", product], capture_output=True, text=True)
-        if result.returncode:
-            raise MissingToolError(
-                f"cannot compile the emulator's hooks, which need Linux and cc: {result.stderr}"
-            )
-        return product
-
-    # The code is tuned for this processor, and a cluster's hosts may share one cache folder.
-    settings = repr([command, unicorn.__version__, platform.node()])
-    return cached("hooks.so", [_SOURCES], settings, make)
+    options = [f"-I{wheel}/include", f"{wheel}/lib/libunicorn.so.2", f"-Wl,-rpath,{wheel}/lib"]
+    return compile_native("the emulator's hooks", _SOURCES, options, unicorn.__version__)

@@ -11,7 +11,7 @@ from pathlib import Path
 from veilkem.errors import Error
 from veilkem.lab.leakage import checkpoint
 from veilkem.lab.leakage.moments import Sums
-from veilkem.lab.leakage.plan import Job, Plan
+from veilkem.lab.leakage.plan import BasePlan, Job
 from veilkem.lab.leakage.tally import Tally
 from veilkem.lab.leakage.workers import Workers
 
@@ -24,7 +24,7 @@ class StoppedError(Error):
 
 
 def run_campaign(
-    plan: Plan,
+    plan: BasePlan,
     workers: Workers,
     *,
     resume: Path | None = None,

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from veilkem.errors import InputError
-from veilkem.lab.leakage.plan import Plan
+from veilkem.lab.leakage.plan import BasePlan
 from veilkem.lab.leakage.tally import Tally
 
 _FORMAT = "veilkem leak 1"
@@ -19,7 +19,7 @@ class StaleCheckpointError(InputError):
     """The file is sound, but belongs to another campaign."""
 
 
-def save(path: Path, plan: Plan, tally: Tally) -> None:
+def save(path: Path, plan: BasePlan, tally: Tally) -> None:
     """Replaces the file in one step: a crash leaves the last checkpoint whole."""
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
@@ -31,7 +31,7 @@ def save(path: Path, plan: Plan, tally: Tally) -> None:
         partial.unlink(missing_ok=True)
 
 
-def load(path: Path, plan: Plan) -> Tally:
+def load(path: Path, plan: BasePlan) -> Tally:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
             identity = str(saved["identity"])

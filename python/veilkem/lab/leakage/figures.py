@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from veilkem.lab.leakage.plan import Plan
+from veilkem.lab.leakage.plan import BasePlan
 from veilkem.lab.leakage.source import BASELINE
 from veilkem.lab.leakage.tally import Tally
 from veilkem.lab.leakage.timeline import Span
@@ -17,8 +17,8 @@ from veilkem.lab.leakage.timeline import Span
 class Figures:
     threshold: float
     unit: str
-    """Of time: "instruction" or "sample"."""
-    edges: list[int]
+    """Of time: "instruction", "sample" or "cycle"."""
+    edges: list[float]
     """Of the bins of time."""
     over_time: list[Any]
     """For each run, the largest |t| in each bin; for the bivariate test, in each pair of bins."""
@@ -31,7 +31,12 @@ class Figures:
 
     @classmethod
     def of(
-        cls, plan: Plan, tally: Tally, unit: str, edges: NDArray[Any], spans: Sequence[Span] = ()
+        cls,
+        plan: BasePlan,
+        tally: Tally,
+        unit: str,
+        edges: NDArray[Any],
+        spans: Sequence[Span] = (),
     ) -> Self:
         names = list(dict.fromkeys(span.label for span in spans))
         middles = (edges[:-1] + edges[1:]) // 2
@@ -54,7 +59,7 @@ class Figures:
         return isinstance(self.over_time[0][0], list)
 
 
-def bin_edges(plan: Plan, tally: Tally) -> NDArray[np.int64]:
+def bin_edges(plan: BasePlan, tally: Tally) -> NDArray[np.int64]:
     """In points."""
     bins = len(tally.overview[0])
     return -(-np.arange(bins + 1) * plan.source.points // bins)

@@ -1,11 +1,12 @@
 """Cuts a campaign into jobs. The cut does not depend on the workers, so neither does the result."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from veilkem.lab.leakage.moments import Statistic, Sums
-from veilkem.lab.leakage.source import BASELINE, RUNS, Source, split
+from veilkem.lab.leakage.source import BASELINE, RUNS, Source, Traces, split
 from veilkem.lab.leakage.welch import sidak_threshold
 
 SUMS_BYTES = 800 << 20
@@ -14,6 +15,8 @@ WORKER_BYTES = 1_800_000_000
 """A worker holds the path, and the sums a little more than twice over."""
 JOB_COST = 800_000_000
 """Samples in one job: a few seconds."""
+EVERY_CLASS = -1
+"""As a job's class: its sums have a row for each."""
 
 _FEWEST_JOB_TRACES, _MOST_JOB_TRACES = 8, 10_000
 _LEAST_SUMS_BYTES = 64 << 20
@@ -32,10 +35,9 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Plan:
-    source: Source
+class BasePlan(ABC):
+    source: Traces
     statistic: Statistic
-    sums_bytes: int = SUMS_BYTES
 
     @property
     def tested_classes(self) -> list[int]:
@@ -51,6 +53,26 @@ class Plan:
         """The traces of each class at which t is computed, for the plot of its growth."""
         counts = (tuple(int(n * part) for n in self.source.counts) for part in _STAGES)
         return [*(c for c in counts if min(c) >= _FEWEST_STAGE_TRACES), self.source.counts]
+
+    @abstractmethod
+    def identity(self) -> str:
+        """Differs between plans whose jobs or results differ."""
+
+    @abstractmethod
+    def jobs(self) -> Iterator[Job]:
+        """By window, then by run, then by stage."""
+
+    @abstractmethod
+    def work(self, job: Job) -> Sums:
+        """What a worker does."""
+
+
+@dataclass(frozen=True)
+class Plan(BasePlan):
+    """Each job takes traces of one class from the source."""
+
+    source: Source
+    sums_bytes: int = SUMS_BYTES
 
     def beside(self, path_bytes: int) -> "Plan":
         """With windows narrow enough that a worker also has room for a path of this size."""
@@ -82,7 +104,6 @@ class Plan:
         ]
 
     def work(self, job: Job) -> Sums:
-        """What a worker does."""
         sums = self.statistic.zeros(len(job.window))
         for batch in self.source.batches(job.run, job.cls, job.traces, job.window):
             self.statistic.add(sums, batch)

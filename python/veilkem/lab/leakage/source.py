@@ -13,8 +13,8 @@ FEWEST_TRACES = 10
 BATCH_BYTES = 128 << 20
 
 
-class Source(Protocol):
-    """It is small and can be pickled, since it travels to every worker."""
+class Traces(Protocol):
+    """What the statistics need to know of them."""
 
     @property
     def counts(self) -> tuple[int, ...]:
@@ -24,18 +24,22 @@ class Source(Protocol):
     def points(self) -> int:
         """The samples in one trace."""
 
+    def identity(self) -> str:
+        """Differs between sources whose traces differ."""
+
+    def site_keys(self, points: Indices) -> Indices:
+        """Equal for points that repeat one piece of code, and so count as one leak."""
+
+
+class Source(Traces, Protocol):
+    """It is small and can be pickled, since it travels to every worker."""
+
     @property
     def weights(self) -> bool:
         """Whether batches are bytes of at most 32."""
 
-    def identity(self) -> str:
-        """Differs between sources whose traces differ."""
-
     def batches(self, run: int, cls: int, traces: range, window: range) -> Iterator[Batch]:
         """The points in `window` of these traces, in order. A batch is valid until the next."""
-
-    def site_keys(self, points: Indices) -> Indices:
-        """Equal for points that repeat one piece of code, and so count as one leak."""
 
 
 def split(whole: range, size: int) -> Iterator[range]:

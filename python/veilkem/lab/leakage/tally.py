@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veilkem.lab.leakage.moments import Bivariate, Indices, Sums
-from veilkem.lab.leakage.plan import Job, Plan
+from veilkem.lab.leakage.plan import EVERY_CLASS, BasePlan, Job
 from veilkem.lab.leakage.source import BASELINE, RUNS
 from veilkem.lab.leakage.welch import normal_score, welch
 
@@ -39,7 +39,7 @@ class Tally:
     sites: NDArray[Any]
 
     @classmethod
-    def empty(cls, plan: Plan) -> Self:
+    def empty(cls, plan: BasePlan) -> Self:
         pairs = isinstance(plan.statistic, Bivariate)
         points = plan.source.points
         bins = (min(points, _MAP_BINS),) * 2 if pairs else (min(points, _TIME_BINS),)
@@ -53,16 +53,17 @@ class Tally:
             sites=np.empty(0, SITE),
         )
 
-    def add(self, plan: Plan, job: Job, sums: Sums) -> None:
+    def add(self, plan: BasePlan, job: Job, sums: Sums) -> None:
         """Takes the result of the plan's next job."""
+        every = job.cls == EVERY_CLASS
         if not self.sums.size:
-            self.sums = np.zeros((len(plan.source.counts), *sums.shape), sums.dtype)
-        self.sums[job.cls] += sums
+            self.sums = np.zeros((len(plan.source.counts), *sums.shape[every:]), sums.dtype)
+        self.sums[slice(None) if every else job.cls] += sums
         if job.ends_stage:
             self._end_stage(plan, job)
         self.jobs_done += 1
 
-    def _end_stage(self, plan: Plan, job: Job) -> None:
+    def _end_stage(self, plan: BasePlan, job: Job) -> None:
         last = job.stage == len(plan.stages) - 1
         tests = plan.statistic.tests(len(job.window))
         if last and job.run == 0:
@@ -90,7 +91,7 @@ class Tally:
             self.first_run = np.empty(0, np.float32)
             self._note_sites(plan, job, leaking)
 
-    def _draw(self, plan: Plan, job: Job, tests: Indices, largest: Scores) -> None:
+    def _draw(self, plan: BasePlan, job: Job, tests: Indices, largest: Scores) -> None:
         bins = self.overview.shape[1]
         where = tuple(side * bins // plan.source.points for side in _points(plan, job, tests))
         np.maximum.at(self.overview[job.run], where, largest)
@@ -100,7 +101,7 @@ class Tally:
         self.confirmed = np.maximum(self.confirmed, both.max(axis=1))
         return both.max(axis=0)
 
-    def _note_sites(self, plan: Plan, job: Job, leaking: Scores) -> None:
+    def _note_sites(self, plan: BasePlan, job: Job, leaking: Scores) -> None:
         for start in range(0, len(leaking), _SITE_BLOCK):
             tests = start + np.flatnonzero(leaking[start : start + _SITE_BLOCK] > plan.threshold)
             found = np.empty(len(tests), SITE)
@@ -111,7 +112,7 @@ class Tally:
                 self.sites = _merge(np.concatenate([self.sites, found]))
 
 
-def _points(plan: Plan, job: Job, tests: Indices) -> tuple[Indices, ...]:
+def _points(plan: BasePlan, job: Job, tests: Indices) -> tuple[Indices, ...]:
     return tuple(side + job.window.start for side in plan.statistic.locate(tests, len(job.window)))
 
 

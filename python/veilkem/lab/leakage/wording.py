@@ -2,7 +2,7 @@
 
 import math
 
-from veilkem.lab.leakage.assessment import Place, Summary
+from veilkem.lab.leakage.assessment import Outcome, Place, Summary
 from veilkem.text import printable
 
 _RANDOM_WORD_VARIANCE = 8  # of the weight of 32 random bits
@@ -24,7 +24,7 @@ def test_name(summary: Summary) -> str:
     return f"order {summary['order']} ({_STATISTICS[summary['order']]})"
 
 
-def verdict(summary: Summary) -> str:
+def verdict(summary: Outcome) -> str:
     found = summary["leak_count"]
     outcome = f"Leakage at {_counted(found, 'site')}" if found else "No leakage found"
     return (
@@ -34,9 +34,13 @@ def verdict(summary: Summary) -> str:
     )
 
 
-def sensitivity(summary: Summary) -> str:
+def power(summary: Outcome) -> str:
     effect = summary["detectable_effect"]
-    text = f"So many traces show a difference of {effect:.2g} standard deviations nine times in ten"
+    return f"So many traces show a difference of {effect:.2g} standard deviations nine times in ten"
+
+
+def sensitivity(summary: Summary) -> str:
+    effect, text = summary["detectable_effect"], power(summary)
     if summary["noise"] is not None and summary["order"] == 1:
         bits = effect * math.sqrt(_RANDOM_WORD_VARIANCE + summary["noise"] ** 2)
         text += f": in the weight of a random word, {bits:.2g} bits"

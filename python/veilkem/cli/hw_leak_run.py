@@ -1,0 +1,76 @@
+"""Runs the campaigns of `veilkem hw leak`, and shows their results."""
+
+from pathlib import Path
+
+import typer
+
+from veilkem.cli.console import err, out, print_json
+from veilkem.cli.leak_run import check_traces, run_with_progress
+from veilkem.lab.hardware.leakage import wording
+from veilkem.lab.hardware.leakage.assessment import (
+    LEAKS_WITH_NETS,
+    Assessment,
+    Summary,
+    assess,
+    combined,
+    plan_for,
+)
+from veilkem.lab.hardware.leakage.subjects import Subject, find_subjects
+from veilkem.lab.leakage import wording as statistics
+from veilkem.lab.leakage.workers import local_workers
+
+
+def run(
+    names: list[str],
+    traces: int | None,
+    *,
+    masks_off: bool,
+    nets: bool,
+    report: Path | None,
+    as_json: bool,
+) -> None:
+    subjects = find_subjects(names)
+    check_traces(traces)
+    if report:
+        report.mkdir(parents=True, exist_ok=True)  # Before the campaigns, in case it fails.
+    assessments = []
+    for subject in subjects:
+        assessments.append(carry_out(subject, traces, masks_off, nets=nets or report is not None))
+        if not as_json:
+            _print_summary(assessments[-1].summary)
+    results = combined(assessments)
+    if as_json:
+        print_json(results)
+    else:
+        out.print(wording.CAVEAT)
+    if report:
+        from veilkem.lab.hardware.leakage.report import write_report  # Matplotlib is slow.
+
+        write_report(assessments, report)
+        err.print(f"wrote {report / 'report.html'} and report.json")
+    if results["verdict"] == "leak":
+        raise typer.Exit(1)
+
+
+def carry_out(subject: Subject, traces: int | None, masks_off: bool, *, nets: bool) -> Assessment:
+    err.print(f"{subject.name}: building the netlist, and checking it against the RTL")
+    plan = plan_for(subject, traces, masks_off)
+    err.print(f"{subject.name}: 2 x {plan.source.traces:,} traces")
+    cure = "fewer --traces take less time"
+    tally = run_with_progress(plan, local_workers(plan.workers), None, cure)
+    return assess(subject, plan, tally, nets=nets)
+
+
+def _print_summary(summary: Summary) -> None:
+    out.print(f"{wording.title(summary)}: {wording.size(summary)}")
+    for leak in summary["leaks"][:LEAKS_WITH_NETS]:
+        where = ", ".join(
+            filter(None, (f"cycle {leak['cycle']:,}", leak["part"], wording.code(leak)))
+        )
+        out.print(f"  |t| {leak['t']:6.1f} x{leak['count']:<5} {where}")
+        for net in leak["nets"]:
+            out.print(f"      {net['t']:6.1f}  {net['net']}")
+    if (more := summary["leak_count"] - LEAKS_WITH_NETS) > 0:
+        out.print(f"  and {more:,} more; see --report or --json")
+    out.print(f"{summary['verdict'].upper()}. {statistics.verdict(summary)}")
+    out.print(f"{statistics.power(summary)}.\n")

@@ -1,0 +1,1 @@
+"""TVLA on the toggles of a synthesised netlist, simulated in bit-sliced lanes."""
