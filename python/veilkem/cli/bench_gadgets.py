@@ -45,7 +45,8 @@ def bench_gadgets(
     figures = table("Gadgets on the emulated Cortex-M4", ["Gadget"], list(_COLUMNS))
     for result in results:
         cells = (result[field] for field in _COLUMNS.values())
-        figures.add_row(result["gadget"], *("-" if c is None else f"{c:,}" for c in cells))
+        name = result["gadget"].replace(":", ": ").replace(",", ", ")  # to wrap between settings
+        figures.add_row(name, *("-" if c is None else f"{c:,}" for c in cells))
     out.print(figures)
     out.print("Cycles come from a timing model, not silicon, and include making the masks.")
     out.print(f"Sizes are in bytes. Built by {compiler_version()}.")
