@@ -134,7 +134,9 @@ def leak(
     if level not in _LEVELS:
         raise InputError(f"--optimization must be one of {', '.join(_LEVELS)}, not {optimization}")
     if target is not Target.CORTEX_M4:
-        raise InputError("leakage is modelled only for --target cortex-m4")
+        raise InputError(
+            "leakage is modelled only for --target cortex-m4; for rv32-pq, run `veilkem hw leak`"
+        )
     if scheme is not None and (order > 1 or bivariate):
         raise InputError("whole operations are tested at first order; use --gadget for more")
     if bivariate and given(context, "order") and order != 2:
