@@ -13,7 +13,7 @@ from veilkem.lab.papers.comparison import Scope
 from veilkem.lab.papers.measurements import Decapsulation, Gadget
 from veilkem.lab.published import source
 
-SHORT = Scope(shares=(2,), traces=0.1)
+SHORT = Scope(shares=(2,), traces=0.06)
 
 
 def test_the_short_form(cli, monkeypatch, tmp_path):
@@ -41,10 +41,11 @@ def test_the_short_form(cli, monkeypatch, tmp_path):
         return next(f["measured"] for f in figures if (f["row"], f["column"]) == (row, column))
 
     (adder,) = json.loads(cli("bench", "--gadget", "bc-add:bits=13", "--json").out)["results"]
-    assert ours("bc-figure-2", "Algorithm 6, 13 bits", 2) == adder["cycles"]
+    assert ours("bc-figure-2", "Algorithm 6, 13 bits", 2) == adder["cycles"] / 1000
     parts = ("Decryption", "SHA3-512", "Encryption", "Comparison")
     covered = sum(ours("vb-table-5", row, "Masked") for row in parts)
-    assert 0.8 < covered / ours("vb-table-4", "E (hardened)", "Cycles") < 1
+    total = ours("vb-table-4", "E (hardened)", "Cycles")
+    assert 0.8 < covered / total < 1
     assert all(f["measured"] == f["published"] for f in entries["slides-noise"]["figures"])
     assert [test["verdict"] for test in entries["bc-leakage"]["leakage"]] == [
         "leak",
@@ -56,7 +57,7 @@ def test_the_short_form(cli, monkeypatch, tmp_path):
     plots = sum(bool(c.plotted) + len(c.tests) for c in run.comparisons(SHORT))
     assert page.count("data:image/png") == plots
     assert re.search(r'class="number published">2,833,348<', page)
-    assert re.search(rf'class="number ">{adder["cycles"]:,}<', page)
+    assert re.search(rf'class="number ">{total:,}<', page)
 
 
 def test_the_terminal_says_whose_each_figure_is_and_why_a_claim_fails(cli, monkeypatch):

@@ -67,7 +67,7 @@ def _figure(
     claims: Sequence[Claim],
     method: str = "",
 ) -> Comparison:
-    rows = {row: scope.by_shares(cycles, gadget) for row, gadget in gadgets.items()}
+    rows = {row: _calls(scope, 1, gadget) for row, gadget in gadgets.items()}
     rows |= {row: ratio(rows[top], rows[bottom]) for row, (top, bottom) in ratios.items()}
     method = f"{_GATES} {method}".strip()
     return Comparison(f"bc-figure-{number}", method, {"ours": rows}, claims, list(gadgets))
@@ -131,7 +131,7 @@ def _bitwise(q: int) -> dict[str, str]:
     return {
         f"{name}, {width}": f"bc-b2a-{gadget}:bits={bits},q={q}"
         for bits, width in ((1, "1 bit"), (2, "2 bits"))
-        for name, gadget in (("Schneider et al.", "schneider"), ("Tables", "table"))
+        for name, gadget in (("Schneider et al.", "schneider"), ("Table-based", "table"))
     }
 
 

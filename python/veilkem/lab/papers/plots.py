@@ -14,8 +14,9 @@ def draw_rows(axes: Axes, table: Table, rows: Sequence[str]) -> None:
         for series, values in (("ours", table.ours), (PUBLISHED, table.source.rows)):
             if cells := {c: v for c, v in values.get(row, {}).items() if c in table.columns}:
                 style = "o--" if series == PUBLISHED else "o-"
+                label = f"{row}, {series}" if table.source.rows else row
                 (line,) = axes.plot(list(cells), list(cells.values()), style, markersize=4)
-                line.set(color=f"C{colour}", label=f"{row}, {series}", linewidth=1.3)
+                line.set(color=f"C{colour}", label=label, linewidth=1.3)
                 if series == PUBLISHED:
                     line.set_markerfacecolor("white")
     low, high = axes.get_ylim()

@@ -3,9 +3,11 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from veilkem.errors import Error
@@ -34,15 +36,15 @@ def compare(
     pool = ProcessPoolExecutor(
         min(len(os.sched_getaffinity(0)), _MOST_PROCESSES),
         multiprocessing.get_context("spawn"),
-        # Ctrl-C then ends a worker without a traceback.
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_DFL),
+        initializer=_start_worker,
     )
     try:
         names = {pool.submit(_measure, requests): name for name, requests in jobs.items()}
         for count, future in enumerate(as_completed(names), 1):
             done |= future.result()
             on_progress(count, len(jobs), names[future])
+    except BrokenProcessPool as error:
+        raise Error("a measuring process was killed; each needs up to 1 GB of memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
     return [comparison.outcome(done) for comparison in wanted]
@@ -59,6 +61,18 @@ def _jobs(requests: Iterable[Request]) -> dict[str, list[Request]]:
         else:
             jobs[f"cycles at share count {request.shares}"].append(request)
     return dict(sorted(jobs.items(), key=lambda job: isinstance(job[1][0], Leakage)))
+
+
+def _start_worker() -> None:
+    """A worker ends quietly on Ctrl-C, and does not outlive the command."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _measure(requests: list[Request]) -> dict[Request, Any]:

@@ -27,7 +27,7 @@ _KECCAK = (
     "The library's masked permutation is all assembly, with bit-interleaved lanes. The paper has "
     "only chi in assembly."
 )
-_WHOLE = "Masked Keccak and the products, the two largest steps, both grow less here."
+_WHOLE = "Masked Keccak and the products, the paper's largest steps, both grow less here."
 _SLICED = (
     "At one share the library still slices and runs its masked gadgets, so our unmasked figure is "
     "far above that of code written without masks."
