@@ -29,8 +29,9 @@ _ONE_REFRESH = (
     "first. The paper's conversion costs the same for each bit."
 )
 _TABLES_IN_C = (
-    "Our table conversion is C that copies and refreshes both rows for each share, while Algorithm "
-    "11 runs on gates in assembly. In the paper all three are C."
+    "Our table conversion is well behind that of Schneider et al., where the paper finds them "
+    "close. It copies and refreshes both rows for each share, and picks rows in C, while the other "
+    "runs on the library's assembly."
 )
 _FIXED_COST = (
     "Algorithm 11 works on all 13 planes, and slices and unslices, however few bits there are. "
@@ -182,7 +183,7 @@ def _table_1(scope: Scope) -> Comparison:
     return Comparison(
         "bc-table-1",
         "Each gadget with the library's AND and full adder in assembly, over the same with their "
-        "portable twins in C.",
+        "portable twins in C. XORs, copies and the mask generator are assembly in both.",
         {"ours": rows},
         [TabledRatio(f"The cost of hardening {row}", row, why=_TUNED) for row in rows],
         list(rows),

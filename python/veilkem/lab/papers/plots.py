@@ -24,7 +24,7 @@ def draw_rows(axes: Axes, table: Table, rows: Sequence[str]) -> None:
         axes.set_yscale("log")
     axes.yaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}"))
     axes.set_xticks([int(c) for c in table.columns])
-    axes.set(xlabel="shares", ylabel=table.source.unit.partition(" of the ")[0])
+    axes.set(xlabel="shares", ylabel=table.source.unit)
     axes.grid(color="#e2e5ea", linewidth=0.6)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1.02), frameon=False, fontsize="small")
