@@ -1,4 +1,4 @@
-"""Measures the RISC-V system, and rewrites the tables of cycles in docs/hardware.md."""
+"""Measures the RISC-V system, and rewrites the tables of cycles in docs/hardware.md and README.md."""
 
 import functools
 import itertools
@@ -13,6 +13,7 @@ from veilkem.lab.steps import STEPS
 from veilkem.schemes import SCHEMES, find_scheme
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "hardware.md"
+README = PAGE.parents[1] / "README.md"
 OPERATIONS: tuple[Operation, ...] = ("keygen", "encaps", "decaps")
 BASELINES = ("ML-KEM-768", "Kyber768", "Saber")
 DETAILED = ("Kyber768", "Saber")
@@ -54,6 +55,15 @@ def masked() -> str:
     rows += [row(scheme, "rv32") for scheme in BASELINES]
     headings = ["Key generation", "Encapsulation", "Decapsulation", "Table 8, with randomness"]
     return table(["Two shares", "Target", *headings, "Decapsulation over one share"], rows)
+
+
+def headline() -> str:
+    def row(scheme: str) -> list[object]:
+        ours = (costs(scheme, 2, target)["decaps"].cycles for target in ("rv32", "rv32-pq"))
+        return [scheme, *ours, published("table-8", scheme, "Masked", "Randomness")]
+
+    headings = ["Two shares", "Core alone", "With accelerators", "Fritzmann et al., published"]
+    return table(headings, map(row, BASELINES))
 
 
 def phases(scheme: str) -> dict[str, int]:
@@ -108,6 +118,7 @@ def steps() -> str:
 def main() -> None:
     sections = {"cycles-steps": steps(), "cycles-unmasked": unmasked(), "cycles-masked": masked()}
     PAGE.write_text(filled(PAGE, sections))
+    README.write_text(filled(README, {"risc-v": headline()}))
 
 
 if __name__ == "__main__":
