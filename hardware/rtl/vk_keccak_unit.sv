@@ -45,22 +45,21 @@ module vk_keccak_unit #(
     logic [31:0] iota;
 
     assign step   = (chi_i || refresh_i) && mask_valid_i;
-    assign done_o = step && steps_q == 6'(chi_i ? Words + ChiDelay - 1 : Words - 1);
+    assign done_o = step && steps_q == 6'(Words + ChiDelay - 1);
     always_ff @(posedge clk_i or negedge rst_ni) begin
       if (!rst_ni) steps_q <= '0;
       else if (step) steps_q <= done_o ? '0 : steps_q + 6'd1;
     end
 
     vk_masked_chi u_chi (
-        .clk_i, .clear_i(!chi_i || done_o), .step_i(step), .word_i(word_o), .mask_i,
-        .word_o(chi_word)
+        .clk_i, .clear_i(!(chi_i || refresh_i) || done_o), .step_i(step), .refresh_i,
+        .word_i(word_o), .mask_i, .word_o(chi_word)
     );
 
-    assign constant = round_constant(round_i);
+    assign constant = chi_i ? round_constant(round_i) : '0;
     assign iota = steps_q == 6'(ChiDelay) ? constant[31:0] :
                   steps_q == 6'(ChiDelay + 1) ? constant[63:32] : '0;
-    assign returned[0] = refresh_i ? word_o[0] ^ mask_i : chi_word[0] ^ iota;
-    assign returned[1] = refresh_i ? word_o[1] ^ mask_i : chi_word[1];
+    assign returned = {chi_word[1], chi_word[0] ^ iota};
 
     vk_keccak_state u_share1 (
         .clk_i,
