@@ -15,13 +15,16 @@
 __attribute__((used, visibility("hidden"))) const uint32_t vk_flush_depth = FLUSHED_BYTES;
 
 /* Deeper than any operation's frames, with a margin for unoptimised builds. */
-enum { SCRUBBED_WORDS = 512 };
+enum { SCRUBBED_WORDS = 512, SEED_WORDS = 8 };
 
 __attribute__((noinline)) void vk_scrub(void) {
     uint32_t frames[SCRUBBED_WORDS];
     vk_wipe(frames, SCRUBBED_WORDS);
 #if VEILKEM_SHARES == 2
     VK_DO(VK_SHARE_WIPE);
+    for (size_t w = 0; w < SEED_WORDS; w++) {
+        VK_DO(VK_MASK_SEED); /* the entropy port alone: it hides the key of the spent masks */
+    }
 #endif
     vk_flush();
 }
