@@ -69,15 +69,32 @@ static void run_on_equal(void (*run)(void)) {
     run();
 }
 
+/* One run may overlook a difference, once in q. Eight in a row are a fault. */
+static bool notices_a_difference(bool (*noticed)(void), void (*run)(void)) {
+    if (sets_that_differ(parameter_count) == 0) {
+        return true;
+    }
+    for (unsigned tries = 1; tries < OVERLOOKED && !noticed(); tries++) {
+        share();
+        run();
+    }
+    return noticed();
+}
+
 static void sum_run(void) {
     differing = vr_masked_sum(&work, x, given, parameter_count, parameter_set, &o.modulus);
+}
+
+static bool a_set_differs(void) {
+    return differing > 0;
 }
 
 static bool sum_check(void) {
     const unsigned truly = sets_that_differ(parameter_set);
     const bool plausible = differing <= truly && differing + truly / 32 + OVERLOOKED >= truly;
+    const bool noticed = notices_a_difference(a_set_differs, sum_run);
     run_on_equal(sum_run);
-    return plausible && differing == 0;
+    return plausible && noticed && differing == 0;
 }
 
 static bool verdict_is(bool equal) {
@@ -134,11 +151,16 @@ static void reduce_run(void) {
     vr_reduce_comparisons(&work, o.poly, x, given, parameter_count, parameter_sums, &o.modulus);
 }
 
+static bool a_sum_is_not_zero(void) {
+    return !vr_poly_is_right();
+}
+
 static bool reduce_check(void) {
-    vk_wipe_bytes(o.poly, sizeof *o.poly);
     vk_wipe(o.expected, VK_N);
+    const bool noticed = notices_a_difference(a_sum_is_not_zero, reduce_run);
+    vk_wipe_bytes(o.poly, sizeof *o.poly);
     run_on_equal(reduce_run);
-    return vr_poly_is_right();
+    return noticed && vr_poly_is_right();
 }
 
 HARNESS(bache_sum, setup, sum_run, sum_check);
