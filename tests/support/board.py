@@ -54,7 +54,9 @@ class Operations:
             rng = self._random.rng
             shares = sharing.boolean(rng, np.frombuffer(coins, "<u4"), self.shares, 32)
             mask_key = rng.integers(1 << 32, size=8)
-            self._random.planned = np.append(mask_key, shares).tolist()
+            between = rng.integers(1 << 32, size=self._words_after_a_request())
+            requests = [np.append(request, between) for request in (mask_key, *shares)]
+            self._random.planned = np.concatenate(requests).tolist()
         self.cycles[operation] = self.operate(operation).cycles
         assert not self._random.planned
         assert not any(self.read("workspace"))
@@ -62,8 +64,15 @@ class Operations:
 
 
 class Board(Operations, Device):
-    pass
+    def _words_after_a_request(self):
+        return 0
 
 
 class RiscvBoard(Operations, RiscvDevice):
-    """Its target follows the scheme."""
+    def __init__(self, shares, scheme, target, **options):
+        super().__init__(shares, scheme, target, **options)
+        self._masked = (target, shares) == ("rv32-pq", 2)
+
+    def _words_after_a_request(self):
+        """The scrub that follows the callback reseeds the mask source, from the same port."""
+        return 8 * self._masked
