@@ -24,6 +24,7 @@ _DECAPS: tuple[str, Operation] = ("ML-KEM-768", "decaps")
 _SHORT = Simulation(500)
 _LONG = Simulation(100_000)
 _ONE_SECRET = Simulation(200, secrets=1)
+_MASKS_OFF = Simulation(200, secrets=1, masks_off=True)
 
 OPERATIONS = [
     Campaign("decaps", "operations", _DECAPS, Simulation(5000), plotted=True),
@@ -35,6 +36,7 @@ OPERATIONS = [
     Campaign("kyber-1024", "operations", ("Kyber1024", "decaps"), _SHORT),
     Campaign("light-saber", "operations", ("LightSaber", "decaps"), _SHORT),
     Campaign("fire-saber", "operations", ("FireSaber", "decaps"), _SHORT),
+    Campaign("newhope-512", "operations", ("NewHope512", "decaps"), _SHORT),
     Campaign("decaps-3-shares", "operations", _DECAPS, _SHORT, Build(shares=3)),
     Campaign("decaps-clang", "operations", _DECAPS, _SHORT, Build(compiler="clang")),
     Campaign("decaps-lto", "operations", _DECAPS, _SHORT, Build(lto=True)),
@@ -42,13 +44,14 @@ OPERATIONS = [
     Campaign("encaps", "operations", ("ML-KEM-768", "encaps"), _SHORT),
     Campaign("saber-keygen", "operations", ("Saber", "keygen"), _SHORT),
     Campaign("saber-encaps", "operations", ("Saber", "encaps"), _SHORT),
+    Campaign("newhope-keygen", "operations", ("NewHope512", "keygen"), _SHORT),
+    Campaign("newhope-encaps", "operations", ("NewHope512", "encaps"), _SHORT),
 ]
 
 CONTROLS = [
+    Campaign("masks-off", "controls", _DECAPS, _MASKS_OFF, expected="leak", plotted=True),
     Campaign(
-        *("masks-off", "controls", _DECAPS, Simulation(200, secrets=1, masks_off=True)),
-        expected="leak",
-        plotted=True,
+        "newhope-masks-off", "controls", ("NewHope512", "decaps"), _MASKS_OFF, expected="leak"
     ),
     Campaign("one-share", "controls", _DECAPS, _ONE_SECRET, Build(shares=1), expected="leak"),
     Campaign("identical", "controls", _DECAPS, Simulation(500, "identical"), Build(shares=1)),
@@ -61,20 +64,20 @@ CONTROLS = [
 # These run for 10,000 instructions or more, and take one fixed secret in place of three.
 _COSTLY = {
     *("ntt", "inverse-ntt", "wide-product", "wide-inverse", "b2a", "b2a-binary"),
-    *("binomial3", "binomial4", "binomial5", "compress", "compare"),
+    *("binomial3", "binomial4", "binomial5", "compress", "compare", "products"),
 }
+# These run for 50,000 instructions or more, and take a fifth of the traces too.
+_COSTLIEST = {"ntt12289", "inverse-ntt12289", "binomial8", "threshold", "zero-sums"}
 
-_OF_NEWHOPE = {
-    *("ntt12289", "inverse-ntt12289", "products"),
-    *("binomial8", "poly-refresh-large", "threshold", "zero-sums"),
-}
+
+def _settings(gadget: str) -> Simulation:
+    if gadget in _COSTLIEST:
+        return Simulation(20_000, secrets=1)
+    return Simulation(100_000, secrets=1 if gadget in _COSTLY else 3)
+
 
 EACH_GADGET = [
-    *(
-        Campaign(name, "gadgets", name, Simulation(100_000, secrets=1 if name in _COSTLY else 3))
-        for name in KERNELS + GADGETS
-        if name not in _OF_NEWHOPE
-    ),
+    *(Campaign(name, "gadgets", name, _settings(name)) for name in KERNELS + GADGETS),
     # From three shares on, these run other assembly.
     *(
         Campaign(f"{name}-3-shares", "gadgets", name, _LONG, Build(3))

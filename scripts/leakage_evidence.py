@@ -1,11 +1,14 @@
 """Runs the leakage campaigns, and rewrites docs/leakage.json and the page that is made from it.
 
 Progress and full reports are kept in build/evidence/. A second call goes on from there, and
-repeats only the campaigns whose code has changed. The exit status is 1 if a verdict is wrong.
+repeats only the campaigns whose code has changed. With names and --record, only those campaigns'
+records are replaced, and the page marks the others if the sources have changed since. The exit
+status is 1 if a verdict is wrong.
 """
 
 import argparse
 import dataclasses
+import hashlib
 import json
 import platform
 import resource
@@ -20,6 +23,7 @@ from leakage_page import RESULTS, write_page
 
 from veilkem.cli.console import err
 from veilkem.cli.leak_run import carry_out
+from veilkem.lab.build import SOURCE_ROOT
 from veilkem.lab.leakage import wording
 from veilkem.lab.leakage.campaign import run_campaign
 from veilkem.lab.leakage.checkpoint import StaleCheckpointError
@@ -27,7 +31,7 @@ from veilkem.lab.leakage.experiment import Experiment, simulated_experiment
 from veilkem.lab.leakage.report import write_report
 from veilkem.lab.leakage.simulated import Simulation
 from veilkem.lab.leakage.source import RUNS
-from veilkem.lab.leakage.subjects import gadget_subject, operation_subject
+from veilkem.lab.leakage.subjects import HARNESSES, gadget_subject, operation_subject
 from veilkem.lab.leakage.workers import local_workers
 from veilkem.schemes import find_scheme
 
@@ -67,8 +71,36 @@ def benchmark() -> dict[str, Any]:
     }
 
 
+def sources_digest() -> str:
+    """Of the library and the harnesses, as far as they go into a Cortex-M4 binary."""
+    files = [
+        *(SOURCE_ROOT / "include").rglob("*.h"),
+        *(SOURCE_ROOT / "src").glob("*/*.*"),
+        *(SOURCE_ROOT / "src").glob("schemes/*/*"),
+        *(
+            f
+            for arch in ("portable", "cortex-m4")
+            for f in (SOURCE_ROOT / "src/arch" / arch).iterdir()
+        ),
+        *HARNESSES.glob("*.h"),
+        *(HARNESSES / f"{name}.c" for name in ("decaps", "encaps", "keygen", "kernels", "gadgets")),
+    ]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:16]
+
+
+def record(results: list[dict[str, Any]], speed: dict[str, Any] | None = None) -> None:
+    """Replaces these campaigns' records, and keeps those of the others."""
+    before = json.loads(RESULTS.read_text())
+    named = {result["name"]: result for result in [*before["campaigns"], *results]}
+    kept = (named[campaign.name] for campaign in CAMPAIGNS if campaign.name in named)
+    lines = ",\n".join(json.dumps(result, separators=(",", ":")) for result in kept)
+    head = f'"speed": {json.dumps(speed or before["speed"])}, "sources": "{results[-1]["sources"]}"'
+    RESULTS.write_text(f'{{{head}, "campaigns": [\n{lines}\n]}}\n')
+    write_page()
+
+
 def result_of(campaign: Campaign, divisor: int, scheduler: str | None) -> dict[str, Any]:
-    experiment = experiment_of(campaign, divisor)
+    sources, experiment = sources_digest(), experiment_of(campaign, divisor)
     folder = FOLDER / campaign.name
     folder.mkdir(parents=True, exist_ok=True)
     progress = folder / f"progress-{divisor}.npz"
@@ -83,12 +115,19 @@ def result_of(campaign: Campaign, divisor: int, scheduler: str | None) -> dict[s
     err.print(f"{campaign.name}: {mark}. {wording.verdict(summary)}")
     result = {"name": campaign.name, "table": campaign.table, "expected": campaign.expected}
     figures = dataclasses.asdict(assessment.figures) if campaign.plotted else None
-    return {**result, **summary, "leaks": summary["leaks"][:1], "figures": figures}
+    return {
+        **result,
+        "sources": sources,
+        **summary,
+        "leaks": summary["leaks"][:1],
+        "figures": figures,
+    }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only these campaigns; docs/ is then left alone")
+    parser.add_argument("--record", action="store_true", help="write the named ones to docs/ too")
     parser.add_argument(
         "--divide", type=int, default=1, help="a trial with so many times fewer traces"
     )
@@ -97,13 +136,16 @@ def main() -> int:
     known = [campaign.name for campaign in CAMPAIGNS]
     if set(options.names) - set(known) or options.divide < 1:
         parser.error(f"--divide must be positive, and the campaigns are: {' '.join(known)}")
+    if options.record and options.divide > 1:
+        parser.error("a trial is not recorded; leave out --divide or --record")
     speed = None if options.names else benchmark()
-    chosen = [c for c in CAMPAIGNS if c.name in (options.names or known)]
-    results = [result_of(campaign, options.divide, options.scheduler) for campaign in chosen]
+    results = []
+    for name in options.names or known:
+        results.append(result_of(CAMPAIGNS[known.index(name)], options.divide, options.scheduler))
+        if options.record:
+            record(results[-1:])
     if speed:
-        lines = ",\n".join(json.dumps(result, separators=(",", ":")) for result in results)
-        RESULTS.write_text(f'{{"speed": {json.dumps(speed)}, "campaigns": [\n{lines}\n]}}\n')
-        write_page()
+        record(results, speed)
     return int(any(result["verdict"] != result["expected"] for result in results))
 
 

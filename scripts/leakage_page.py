@@ -18,10 +18,16 @@ _HEADER = (
 )
 
 
-def _row(result: Any) -> str:
+_OLDER = (
+    "† Run on an earlier revision of the sources. Such a row is true of the binary whose hash is\n"
+    "recorded, and has not been repeated on the revision of the other rows."
+)
+
+
+def _row(result: Any, is_older: bool) -> str:
     compiler = result["compiler"]
     subject = wording.title(result) + ", Clang" * ("clang" in compiler)
-    subject += ", `-flto`" * ("-flto" in compiler)
+    subject += ", `-flto`" * ("-flto" in compiler) + " †" * is_older
     test = "bivariate" if result["bivariate"] else f"order {result['order']}"
     verdict = result["verdict"]
     cells = [
@@ -37,11 +43,16 @@ def _row(result: Any) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def _table(campaigns: list[Any], sources: str) -> str:
+    older = [campaign.get("sources") != sources for campaign in campaigns]
+    return "\n".join([_HEADER, *map(_row, campaigns, older)]) + f"\n\n{_OLDER}" * any(older)
+
+
 def page_text(results: Any) -> str:
     campaigns, speed = results["campaigns"], results["speed"]
     compilers = dict.fromkeys(c["compiler"].removesuffix(" -flto") for c in campaigns)
     sections = {
-        table: "\n".join([_HEADER, *(_row(c) for c in campaigns if c["table"] == table)])
+        table: _table([c for c in campaigns if c["table"] == table], results["sources"])
         for table in ("operations", "gadgets", "controls")
     }
     sections["compilers"] = "\n".join(f"- {compiler}" for compiler in compilers)

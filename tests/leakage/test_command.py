@@ -153,3 +153,18 @@ def test_the_manuals_tables_are_those_of_its_results(repository, monkeypatch):
     results = json.loads(page.RESULTS.read_text())
     assert page.page_text(results) == page.PAGE.read_text()
     assert [r["name"] for r in results["campaigns"]] == [c.name for c in campaigns.CAMPAIGNS]
+
+
+def test_recording_one_campaign_keeps_the_others_and_marks_them(repository, monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(repository / "scripts")
+    page, evidence = map(importlib.import_module, ("leakage_page", "leakage_evidence"))
+    before = json.loads(page.RESULTS.read_text())
+    monkeypatch.setattr(evidence, "RESULTS", tmp_path / "leakage.json")
+    monkeypatch.setattr(evidence, "write_page", lambda: None)
+    evidence.RESULTS.write_text(json.dumps(before))
+
+    *others, last = before["campaigns"]
+    evidence.record([{**last, "sources": "other"}])
+    after = json.loads(evidence.RESULTS.read_text())
+    assert after["campaigns"] == [*others, {**last, "sources": "other"}]
+    assert page.page_text(after).count(" † |") == len(others)
