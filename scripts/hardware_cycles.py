@@ -1,4 +1,4 @@
-"""Measures the RISC-V system, and rewrites the tables of cycles in docs/hardware.md and README.md."""
+"""Measures the RISC-V system, and rewrites its cycles in docs/hardware.md and README.md."""
 
 import functools
 import itertools
