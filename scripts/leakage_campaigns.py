@@ -37,6 +37,7 @@ OPERATIONS = [
     Campaign("light-saber", "operations", ("LightSaber", "decaps"), _SHORT),
     Campaign("fire-saber", "operations", ("FireSaber", "decaps"), _SHORT),
     Campaign("newhope-512", "operations", ("NewHope512", "decaps"), _SHORT),
+    Campaign("newhope-1024", "operations", ("NewHope1024", "decaps"), _SHORT),
     Campaign("decaps-3-shares", "operations", _DECAPS, _SHORT, Build(shares=3)),
     Campaign("decaps-clang", "operations", _DECAPS, _SHORT, Build(compiler="clang")),
     Campaign("decaps-lto", "operations", _DECAPS, _SHORT, Build(lto=True)),
