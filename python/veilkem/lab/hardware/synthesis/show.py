@@ -52,7 +52,7 @@ def evidence(summary: Summary) -> Evidence:
         " ".join(problems(summary)) or _success(summary),
         f"The tools differ. Ours are estimates: Yosys {summary['yosys']} for Xilinx 7-series, "
         f"before placement, and nextpnr {summary['nextpnr']} for clocks on a Lattice ECP5. "
-        f"Fritzmann et al. used {source('fritzmann-table-2').paper.setup}.",
+        "Those of Fritzmann et al. are from Vivado, placed and routed on an Artix-7.",
         {key: sheet for key, sheet in sheets.items() if sheet.rows},
         plots,
     )
