@@ -26,7 +26,7 @@ def test_a_part_is_measured_and_checked(cli, tmp_path):
     assert 50 < chi["mhz"] < 600
     assert summary["budget"] is None
     assert summary["control"]["removed"] == ["mask_i[0] to u_sum.q_o[0]"]
-    assert len(summary["control"]["merged"]) == 2
+    assert len(summary["control"]["merged"]) == 4  # two registers, two gates
     page = (tmp_path / "report" / "report.html").read_text()
     assert f"{chi['luts']} (1,488)" in page and "The tools differ" in page and "<img" in page
 
@@ -36,11 +36,11 @@ def test_a_merged_register_and_a_removed_mask_fail_the_run(cli, monkeypatch):
     monkeypatch.setitem(survey.PARTS, "chi", survey.Part("", masked=True, timed=False))
     outcome = cli(*CHI)
     assert outcome.status == 1
-    assert "merged 2 share registers" in outcome.err and "removed 1 paths" in outcome.err
+    assert "merged 4 registers or gates" in outcome.err and "removed 1 paths" in outcome.err
 
 
 def test_a_blind_check_fails_the_run(cli, monkeypatch):
-    monkeypatch.setattr(survey, "check_separation", lambda *_: Separation(0, 0, [], []))
+    monkeypatch.setattr(survey, "check_separation", lambda *_: Separation(0, 0, 0, [], []))
     outcome = cli(*CHI)
     assert outcome.status == 1
     assert "missed the control" in outcome.err and "no share registers" in outcome.err
@@ -68,7 +68,7 @@ def test_luts_count_in_every_role():
 @pytest.mark.evidence
 def test_with_its_boundaries_the_control_is_sound():
     design = Design(survey.CONTROL.top)
-    assert check_separation(design, area.xilinx_cells(design)) == (3, 4, [], [])
+    assert check_separation(design, area.xilinx_cells(design)) == (3, 2, 4, [], [])
 
 
 @pytest.mark.parametrize("command", ["synth", "verify"])

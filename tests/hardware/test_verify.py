@@ -8,9 +8,13 @@ from collections import Counter
 import pytest
 
 from veilkem.lab.hardware.design import Patch
+from veilkem.lab.hardware.netlist import gate_netlist
 from veilkem.lab.hardware.probing import independence, verify
+from veilkem.lab.hardware.probing.bench import Bench
 from veilkem.lab.hardware.probing.formulas import Formulas
 from veilkem.lab.hardware.probing.independence import Outcome, decide
+from veilkem.lab.hardware.probing.probes import probe_all
+from veilkem.lab.hardware.probing.sequences import run_refresh
 
 EARLY_COUNT = (
     Patch("vk_binomial_dom.sv", "wave_q[b+1] || shift_i", "wave_q[b] || shift_i"),
@@ -58,6 +62,14 @@ def test_a_flaw_that_only_a_transition_shows(cli, monkeypatch, one_control):
 )
 def test_a_wrong_result_is_noticed(part, patch):
     assert verify.check(verify.PARTS[part].patched(patch))["verdict"] == "wrong"
+
+
+def test_the_sharing_that_the_refresh_takes_would_leak_in_chi():
+    patch = Patch("vk_masked_chi.sv", "clear_i || refresh_i", "clear_i")
+    bench = Bench(gate_netlist(verify.PARTS["chi"].patched(patch).design))
+    bench.cycle(clear_i=True)
+    run_refresh(bench)
+    assert probe_all(bench).first.effect
 
 
 def test_a_control_that_passes_fails_the_run(cli, monkeypatch):

@@ -5,6 +5,8 @@ coprocessor's queues. So a port goes straight from one operand to the next. The 
 are zero while it waits for them.
 """
 
+import functools
+
 from veilkem.lab.hardware.probing.bench import Bench, Shared, Word
 from veilkem.lab.hardware.probing.formulas import Bit, Formulas
 
@@ -15,7 +17,7 @@ _LONGEST_WAIT = 16
 
 
 def run_chi(bench: Bench) -> None:
-    """Three passes: at full speed, with a pause before every step, and with some pauses."""
+    """A refresh; then passes at full speed, with a pause before every step, and with some."""
     f = bench.formulas
     width = len(bench.netlist.inputs["mask_i"])
 
@@ -25,6 +27,7 @@ def run_chi(bench: Bench) -> None:
         return [f.xor(a, f.and_(b ^ 1, c)) for a, b, c in zip(own, first, second, strict=True)]
 
     bench.cycle(clear_i=True)
+    run_refresh(bench)
     for planes, pauses in ((5, [0]), (2, [1]), (2, [0, 0, 2])):
         steps = planes * _PLANE_WORDS + _CHI_DELAY
         words = [bench.shared(width) for _ in range(steps)]
@@ -38,6 +41,22 @@ def run_chi(bench: Bench) -> None:
                 secrets = [word.secret for word in words]
                 bench.expect_shared(out["word_o"], wanted(secrets, step - _CHI_DELAY))
     bench.cycle()
+
+
+def run_refresh(bench: Bench) -> None:
+    """Chi's refresh of a sharing that is not uniform: words repeat, or are public and unmasked."""
+    width = len(bench.netlist.inputs["mask_i"])
+    repeated = [bench.shared(width), bench.shared(width)]
+    public = Shared([1] * width, [1] * width + [0] * width)
+    steps = 2 * _PLANE_WORDS + _CHI_DELAY
+    words = [repeated[step % 2] if step % 7 else public for step in range(steps)]
+    for step, word in enumerate(words):
+        cycle = functools.partial(bench.cycle, refresh_i=True, word_i=word.shares)
+        if step % 3 == 2:
+            cycle()
+        out = cycle(step_i=True, clear_i=step == steps - 1, mask_i=bench.masks("mask_i"))
+        if step >= _CHI_DELAY:
+            bench.expect_shared(out["word_o"], words[step - _CHI_DELAY].secret)
 
 
 def run_tree(bench: Bench) -> None:

@@ -1,8 +1,8 @@
-"""Checks that synthesis kept each share register apart, and each mask where the RTL adds it.
+"""Checks that synthesis kept each share register and gate apart, and each mask in its place.
 
-A share register is a bit of a vk_flop. It must still be a flip-flop of its own. And wherever the
-RTL leads from a mask input or a share register, through logic, to a share register or an output,
-the netlist must still do so.
+A share register is a bit of a vk_flop. It must still be a flip-flop of its own, and each vk_gate a
+module of its own. And wherever the RTL leads from a mask input or a share register, through logic,
+to a share register or an output, the netlist must still do so.
 """
 
 import re
@@ -24,9 +24,10 @@ _LOGIC = re.compile(r"LUT\d|INV|MUXF\d|CARRY4|\$_(NOT|AND|OR|XOR|XNOR|MUX|BUF)_"
 
 class Separation(NamedTuple):
     registers: int
+    gates: int
     paths: int
     merged: list[str]
-    """The registers that lack a flip-flop of their own."""
+    """The registers that lack a flip-flop of their own, and the gates that lost their boundary."""
     removed: list[str]
     """The paths that are gone."""
 
@@ -37,10 +38,13 @@ def check_separation(design: Design, mapped: Cells) -> Separation:
     wanted, found = _flip_flops(written, words), _flip_flops(mapped, words)
     owners = Counter(cell.name for cell in found.values())
     found = {name: cell for name, cell in found.items() if owners[cell.name] == 1}
-    merged = wanted.keys() - found.keys()
+    gates = {scope for scope, module in written.kept.items() if module == "vk_gate"}
+    merged = (wanted.keys() - found.keys()) | (gates - mapped.kept.keys())
     paths = _paths(written, wanted)
     removed = [path for path in paths - _paths(mapped, found) if merged.isdisjoint(path)]
-    return Separation(len(wanted), len(paths), sorted(merged), sorted(map(" to ".join, removed)))
+    return Separation(
+        len(wanted), len(gates), len(paths), sorted(merged), sorted(map(" to ".join, removed))
+    )
 
 
 def _flip_flops(netlist: Cells, words: list[str]) -> dict[str, Cell]:

@@ -61,7 +61,7 @@ def evidence(summary: Summary) -> Evidence:
 def _success(summary: Summary) -> str:
     text = "The control was caught."
     if any(result["masking"] for result in summary["parts"]):
-        text = "Synthesis merged no share register and removed no mask, and the control was caught."
+        text = "Synthesis kept every share register, gate and mask, and the control was caught."
     if budget := summary["budget"]:
         text += (
             f" The accelerators of the masked system take {budget['luts']:,} LUTs, "
@@ -117,11 +117,12 @@ def _gates(systems: list[Result]) -> Sheet:
 
 def _separation(summary: Summary) -> Sheet:
     checks = {result["part"]: result["masking"] for result in summary["parts"] if result["masking"]}
+    keys = ("registers", "gates", "merged", "paths", "removed")
     rows = [
-        [name, *map(_number, (c["registers"], len(c["merged"]), c["paths"], len(c["removed"])))]
+        [name, *(_number(c[k] if isinstance(c[k], int) else len(c[k])) for k in keys)]
         for name, c in (checks | {"control, which must lose both": summary["control"]}).items()
     ]
-    figures = ["Share registers", "Merged", "Paths", "Removed"]
+    figures = ["Registers", "Gates", "Merged", "Paths", "Removed"]
     return Sheet("Masking after synthesis", ["Part"], figures, rows)
 
 

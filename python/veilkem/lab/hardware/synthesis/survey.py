@@ -15,7 +15,7 @@ BUDGETED = ("ntt", "coprocessor")
 """All accelerators of the masked system: the coprocessor holds the others, and what joins them."""
 
 CONTROL = Design("vk_separation_control", patches=faults.NO_BOUNDARIES)
-"""Synthesis merges two of its registers, and removes its mask."""
+"""Synthesis merges two of its registers and its gates, and removes its mask."""
 
 
 class Part(NamedTuple):
@@ -23,12 +23,13 @@ class Part(NamedTuple):
     masked: bool = False
     """Whether it has share registers."""
     timed: bool = True
+    """The largest parts take too long to route."""
 
 
 PARTS = {
     "ntt": Part("vk_ntt_unit"),
     "keccak-round": Part("vk_keccak_round"),
-    "keccak": Part("vk_keccak_unit", masked=True),
+    "keccak": Part("vk_keccak_unit", masked=True, timed=False),
     "chi": Part("vk_masked_chi", masked=True),
     "slicer": Part("vk_bit_slicer"),
     "tree-dom": Part("vk_binomial_dom", masked=True),
@@ -67,7 +68,10 @@ def problems(summary: Summary) -> list[str]:
             continue
         if not masking["registers"]:
             found.append(f"{name} has no share registers to check.")
-        for key, what in (("merged", "share registers"), ("removed", "paths of masks and shares")):
+        for key, what in (
+            ("merged", "registers or gates"),
+            ("removed", "paths of masks and shares"),
+        ):
             if lost := masking[key]:
                 found.append(f"In {name}, synthesis {key} {len(lost):,} {what}, such as {lost[0]}.")
     if not (summary["control"]["merged"] and summary["control"]["removed"]):
