@@ -1,6 +1,7 @@
 """`veilkem hw leak`: short campaigns, and the controls that they must flag."""
 
 import dataclasses
+import importlib
 import json
 
 import numpy as np
@@ -17,7 +18,7 @@ from veilkem.lab.hardware.leakage.subjects import SUBJECTS
 from veilkem.lab.hardware.netlist import gate_netlist
 
 ALONE = ("chi", "tree-dom", "tree-ti", "adder")
-ROUTINES = ("keccak", "binomial", "b2a", "b2a-q", "compress", "decode", "compare", "multiply")
+ROUTINES = ("keccak", "binomial", "b2a-q", "decode", "compare")  # `make evidence` runs the rest
 
 
 def campaign(cli, names, *options):
@@ -54,7 +55,7 @@ def test_the_system(cli):
     assert status == 0, [summary["leaks"][:1] for summary in summaries]
     assert all({"register file", "multiplier", "chi"} < set(s["parts"]) for s in summaries)
 
-    status, summaries = campaign(cli, ROUTINES, "--traces", 100, "--masks-off")
+    status, summaries = campaign(cli, ROUTINES[:2], "--traces", 100, "--masks-off")
     assert all("register file" in {leak["part"] for leak in s["leaks"]} for s in summaries)
 
     status, (summary,) = campaign(cli, ["no-flush"], "--traces", 512, "--nets")
@@ -109,3 +110,18 @@ def test_exactly_the_traces_asked_for_are_counted(traces):
 )
 def test_bad_input_is_refused_before_any_work(cli, options, cause):
     assert cli("hw", "leak", *options).refused(cause)
+
+
+def test_a_missing_tool_is_named_before_any_work(cli, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert cli("hw", "leak").refused("verilator")
+
+
+def test_the_manuals_tables_are_those_of_its_results(repository, monkeypatch):
+    monkeypatch.syspath_prepend(repository / "scripts")
+    page = importlib.import_module("hardware_leakage_page")
+    campaigns = importlib.import_module("hardware_leakage_evidence").CAMPAIGNS
+    results = json.loads(page.RESULTS.read_text())
+    assert page.page_text(results) == page.PAGE.read_text()
+    assert [(r["name"], r["traces"]) for r in results] == [(c.name, c.traces) for c in campaigns]
+    assert {campaign.subject for campaign in campaigns} == set(SUBJECTS)

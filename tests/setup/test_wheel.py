@@ -78,6 +78,9 @@ def test_a_wheel_built_from_the_sdist(run, repository, tmp_path):
     run(*on_risc_v, status=2)
     run("venv/bin/pip", "install", f"{wheel}[hardware]")
     assert run(*on_risc_v) == secret
+    leak = ["venv/bin/veilkem", "hw", "leak", "--subject", "chi", "keccak", "--traces", "200"]
+    run(*leak, "--report", "hardware")
+    assert (tmp_path / "hardware" / "report.html").stat().st_size > 0
 
 
 def test_an_install_from_git(run, repository, tmp_path):

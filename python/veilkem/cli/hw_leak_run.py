@@ -15,7 +15,7 @@ from veilkem.lab.hardware.leakage.assessment import (
     combined,
     plan_for,
 )
-from veilkem.lab.hardware.leakage.subjects import Subject, find_subjects
+from veilkem.lab.hardware.leakage.subjects import Subject, find_subjects, require_tools
 from veilkem.lab.leakage import wording as statistics
 from veilkem.lab.leakage.workers import local_workers
 
@@ -31,6 +31,7 @@ def run(
 ) -> None:
     subjects = find_subjects(names)
     check_traces(traces)
+    require_tools(subjects)
     if report:
         report.mkdir(parents=True, exist_ok=True)  # Before the campaigns, in case it fails.
     assessments = []

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from veilkem.errors import InputError
-from veilkem.lab.build import FIRMWARE, SOURCE_ROOT, build_firmware
+from veilkem.lab.build import FIRMWARE, SOURCE_ROOT, build_firmware, require_toolchain
 from veilkem.lab.cache import cached
+from veilkem.lab.hardware import yosys
 from veilkem.lab.hardware.design import Design, Patch
 from veilkem.lab.hardware.faults import WRONG_INDEX
 from veilkem.lab.hardware.leakage import inputs, schedules
@@ -16,6 +17,7 @@ from veilkem.lab.hardware.leakage.bench import Bench
 from veilkem.lab.hardware.leakage.draws import Draws
 from veilkem.lab.hardware.leakage.inputs import Inputs, Reader
 from veilkem.lab.hardware.leakage.system_bench import ENTRY_POINTS, SystemBench
+from veilkem.lab.tools import require_programs
 
 _PROGRAMS = FIRMWARE / "leak" / "rv32"
 _KERNELS = SOURCE_ROOT / "src" / "arch" / "rv32-pq"
@@ -44,6 +46,7 @@ class Subject:
     """Unless told otherwise."""
     secrets: int
     """The fixed ones, each compared with random secrets: 1 or 3."""
+    in_system: bool = True
     control: bool = False
     """It has a planted fault, and must leak."""
 
@@ -52,7 +55,9 @@ def _alone(
     name: str, what: str, design: Design, schedule: Callable[[Draws], schedules.Schedule]
 ) -> Subject:
     bench = functools.partial(AcceleratorBench, design, schedule)
-    return Subject(name, what, bench, traces=100_000, secrets=3, control=bool(design.patches))
+    return Subject(
+        name, what, bench, 100_000, secrets=3, in_system=False, control=bool(design.patches)
+    )
 
 
 def _routine(
@@ -140,3 +145,11 @@ def find_subjects(names: list[str]) -> list[Subject]:
         raise InputError(f"unknown subject {unknown[0]!r}; choose from {', '.join(SUBJECTS)}")
     chosen = [SUBJECTS[name] for name in dict.fromkeys(names)]
     return chosen or [subject for subject in SUBJECTS.values() if not subject.control]
+
+
+def require_tools(subjects: list[Subject]) -> None:
+    """Raise MissingToolError now, and not after the first campaigns."""
+    yosys.version()
+    require_programs("cc", "g++", "verilator")
+    if any(subject.in_system for subject in subjects):
+        require_toolchain("riscv-gcc")

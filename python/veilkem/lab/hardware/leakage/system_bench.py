@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from veilkem.errors import CheckError
 from veilkem.lab.hardware import simulator as rtl
@@ -16,7 +17,7 @@ from veilkem.lab.hardware.leakage.bench import Code
 from veilkem.lab.hardware.leakage.draws import Draws
 from veilkem.lab.hardware.leakage.inputs import Inputs, Reader
 from veilkem.lab.hardware.leakage.lanes import Bits
-from veilkem.lab.hardware.leakage.simulator import Counting, Course, Simulator, Stimulus
+from veilkem.lab.hardware.leakage.simulator import Counting, Simulator, Stimulus
 from veilkem.lab.hardware.leakage.system_circuit import SECOND_STACK, system_circuit
 from veilkem.lab.hardware.system import Config
 from veilkem.lab.leakage.debug_info import SourceLines
@@ -26,7 +27,8 @@ from veilkem.lab.leakage.timeline import Span
 ENTRY_POINTS = ("leak_init", "leak_trace")
 
 _MARK_OFFSET = 10  # the middle of leak_mark
-_MOST_CYCLES = 5_000_000
+_MOST_CYCLES = 2_000_000
+_SLICE = 10_000  # cycles between looks at Ctrl-C
 _ENDING_CYCLES = 20_000
 _ENTROPY_WORDS = 64
 _REPLAYED_LANES = range(7, lanes.LANES // 2, 64)  # one of each class
@@ -39,10 +41,10 @@ class SystemBench:
         self._elf, self._inputs = elf, inputs
         self._system = system_circuit()
         self.circuit = self._system.circuit
-        self._initialised = rtl.Simulator(elf, Config.MASKED, seed=0)
-        second_stack = self._initialised.read_memory(*SECOND_STACK)
-        self._initialised.call("leak_init")
-        image = self._image = self._initialised.image
+        initialised = rtl.Simulator(elf, Config.MASKED, seed=0)
+        second_stack = initialised.read_memory(*SECOND_STACK)
+        initialised.call("leak_init")
+        image = self._image = initialised.image
         loaded = (self._system.digest, image.segments, routine)
         self.digest = hashlib.sha256(repr(loaded).encode()).hexdigest()
         self._functions = sorted(image.functions, key=lambda function: function.address)
@@ -50,9 +52,9 @@ class SystemBench:
         self._mark = image.symbol("leak_mark").address + _MARK_OFFSET
 
         call = struct.pack("<2I", image.symbol("leak_trace").address, self._routine)
-        self._initialised.write("start_call", call)
+        initialised.write("start_call", call)
         self._memory = {
-            s.address: s.data if s.executable else self._initialised.read_memory(s.address, s.size)
+            s.address: s.data if s.executable else initialised.read_memory(s.address, s.size)
             for s in image.segments
         }
         self._marked = self._system.started(self._memory | {SECOND_STACK[0]: second_stack})
@@ -61,7 +63,7 @@ class SystemBench:
         simulator = Simulator(self.circuit)
         shares, entropy = self._draw(Draws(0, 0, classes=4, masks_off=False))
         stimulus = self._begin(simulator, shares, entropy)
-        self._path = self._to_mark(simulator, stimulus).path
+        self._path = self._to_mark(simulator, stimulus)
         self.cycles = len(self._path)
         if not self._system.exits_well(simulator, _ENDING_CYCLES):
             raise CheckError("on the netlist, the program does not end with a right result")
@@ -103,14 +105,15 @@ class SystemBench:
         shares = {self._place(name): bits for name, bits in inputs.items()}
         return shares, draws.masks(_ENTROPY_WORDS, 32)
 
-    # Workers call these two, but only with arguments that the first batch has cached.
-    @functools.cache  # noqa: B019
     def _place(self, name: str) -> int:
-        return int.from_bytes(self._initialised.read(f"{name}_at"), "little")
+        return int.from_bytes(self._initial(self._image.symbol(f"{name}_at").address, 4), "little")
 
-    @functools.cache  # noqa: B019
     def _read(self, name: str, size: int) -> bytes:
-        return self._initialised.read_memory(self._place(name), size)
+        return self._initial(self._place(name), size)
+
+    def _initial(self, address: int, size: int) -> bytes:
+        start = max(start for start in self._memory if start <= address)
+        return self._memory[start][address - start :][:size]
 
     def _begin(self, simulator: Simulator, shares: dict[int, Bits], entropy: Bits) -> Stimulus:
         simulator.become(self._marked)
@@ -118,12 +121,16 @@ class SystemBench:
             self._system.store(simulator, address, bits)
         return self._system.with_entropy(entropy)
 
-    def _to_mark(self, simulator: Simulator, stimulus: Stimulus) -> Course:
-        course = simulator.run(stimulus, _MOST_CYCLES, stop=self._mark)
-        if not course.stopped:
-            where = self._image.locate(int(course.path[-1]))
-            raise CheckError(f"on the netlist, the program does not get beyond {where}")
-        return course
+    def _to_mark(self, simulator: Simulator, stimulus: Stimulus) -> NDArray[np.uint32]:
+        """The program counter in each cycle on the way."""
+        paths: list[NDArray[np.uint32]] = []
+        while len(paths) * _SLICE < _MOST_CYCLES:
+            path, _, stopped = simulator.run(stimulus, _SLICE, stop=self._mark)
+            paths.append(path)
+            if stopped:
+                return np.concatenate(paths)
+        where = self._image.locate(int(path[-1]))
+        raise CheckError(f"on the netlist, the program does not get beyond {where}")
 
     def _check_rtl(
         self, simulator: Simulator, shares: dict[int, Bits], entropy: Bits, lane: int
