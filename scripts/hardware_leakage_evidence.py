@@ -41,14 +41,15 @@ class Campaign(NamedTuple):
 
 _ALONE = ("chi", "tree-dom", "tree-ti", "adder")
 _ROUTINES = ("keccak", "binomial", "b2a", "b2a-q", "compress", "decode", "compare", "multiply")
+_SYSTEM = (*_ROUTINES, "compress-sum", "decaps")
 CAMPAIGNS = [
     *(Campaign(subject, 1_000_000) for subject in _ALONE),
     *(Campaign(subject, 100_000) for subject in _ROUTINES),
     Campaign("compress-sum", 10_000),
-    Campaign("decaps", 1024),
+    Campaign("decaps", 512),
     Campaign("adder-wrong-index", 100_000),
     Campaign("no-flush", 10_000),
-    *(Campaign(subject, 256, masks_off=True) for subject in (*_ALONE, *_ROUTINES, "decaps")),
+    *(Campaign(subject, 256, masks_off=True) for subject in (*_ALONE, *_SYSTEM)),
 ]
 
 

@@ -46,6 +46,7 @@ void leak_prepare(void) {
     vk_ntt3329(&row[0]);
 }
 
+/* A gadget has no status. tests/hardware/test_leak_routines.py checks the results. */
 int leak_check(void) {
     return 0;
 }

@@ -33,22 +33,28 @@ class Schedule:
 
 
 def chi(draws: Draws) -> Schedule:
-    """Two planes of the state, with one pause."""
+    """A refresh of two planes of the state, then chi of two."""
     schedule = Schedule()
-    planes = draws.secret(_CHI_PLANES, 5, 2, WIDTH)
+    refreshed, planes = draws.secret(2, _CHI_PLANES, 5, 2, WIDTH)
+    _chi_pass(schedule, draws, refreshed, refreshed, refresh=1)
     results = planes ^ ~np.roll(planes, -1, axis=1) & np.roll(planes, -2, axis=1)
+    _chi_pass(schedule, draws, planes, results, refresh=0)
+    schedule.idle(1)
+    return schedule
+
+
+def _chi_pass(schedule: Schedule, draws: Draws, planes: Bits, results: Bits, refresh: int) -> None:
+    """With one pause."""
     count = _CHI_PLANES * 10
     following = draws.secret(_CHI_DELAY, WIDTH)
     words = draws.shared(np.concatenate([planes.reshape(count, WIDTH, -1), following]))
     for step, mask in enumerate(draws.masks(count + _CHI_DELAY, WIDTH)):
         if step == _CHI_PAUSE_AT:
-            schedule.cycle(word_i=words[:, step])
+            schedule.cycle(refresh_i=refresh, word_i=words[:, step])
         if step >= _CHI_DELAY:
             schedule.expect("word_o", results.reshape(count, WIDTH, -1)[step - _CHI_DELAY])
-        schedule.cycle(step_i=1, word_i=words[:, step], mask_i=mask)
+        schedule.cycle(step_i=1, refresh_i=refresh, word_i=words[:, step], mask_i=mask)
     schedule.cycle(clear_i=1)
-    schedule.idle(1)
-    return schedule
 
 
 def tree(mask_words: int, draws: Draws) -> Schedule:

@@ -22,14 +22,7 @@ from veilkem.lab.tools import require_programs
 _PROGRAMS = FIRMWARE / "leak" / "rv32"
 _KERNELS = SOURCE_ROOT / "src" / "arch" / "rv32-pq"
 _ROUTINES = (
-    "keccak",
-    "binomial",
-    "b2a",
-    "b2a_q",
-    "compress",
-    "compress_sum",
-    "decode",
-    "compare",
+    *("keccak", "binomial", "b2a", "b2a_q", "compress", "compress_sum", "decode", "compare"),
     "multiply",
 )
 
@@ -64,11 +57,15 @@ def _routine(
     name: str, what: str, shares: Callable[[Draws, Reader], Inputs], patch: Patch | None = None
 ) -> Subject:
     def bench() -> Bench:
-        sources = [_PROGRAMS / "routines.c", *([_patched(patch)] if patch else [])]
-        elf = _build(sources, _ROUTINES, "-O3 -DVK_BATCHES=1")
-        return SystemBench(elf, f"{name.replace('-', '_')}_run", shares)
+        return SystemBench(routines_program(patch), f"{name.replace('-', '_')}_run", shares)
 
     return Subject(name, what, bench, traces=2048, secrets=1, control=patch is not None)
+
+
+def routines_program(patch: Patch | None = None) -> Path:
+    """With a library whose accelerator loops take one batch."""
+    sources = [_PROGRAMS / "routines.c", *([_patched(patch)] if patch else [])]
+    return _build(sources, _ROUTINES, "-O3 -DVK_BATCHES=1")
 
 
 def _decapsulation() -> Bench:
@@ -103,7 +100,12 @@ _BATCH = "one batch of 32 coefficients"
 SUBJECTS = {
     subject.name: subject
     for subject in (
-        _alone("chi", "masked chi alone: two planes", Design("vk_masked_chi"), schedules.chi),
+        _alone(
+            "chi",
+            "masked chi alone: a refresh, and two planes",
+            Design("vk_masked_chi"),
+            schedules.chi,
+        ),
         _alone(
             *("tree-dom", f"the DOM adder tree {_TREE}", Design("vk_binomial_dom")),
             functools.partial(schedules.tree, 4),
