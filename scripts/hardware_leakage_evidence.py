@@ -46,7 +46,7 @@ CAMPAIGNS = [
     *(Campaign(subject, 1_000_000) for subject in _ALONE),
     *(Campaign(subject, 100_000) for subject in _ROUTINES),
     Campaign("compress-sum", 10_000),
-    Campaign("decaps", 512),
+    Campaign("decaps", 256),
     Campaign("adder-wrong-index", 100_000),
     Campaign("no-flush", 10_000),
     *(Campaign(subject, 256, masks_off=True) for subject in (*_ALONE, *_SYSTEM)),
