@@ -6,6 +6,7 @@ from typing import Any
 
 from page_sections import filled
 
+from veilkem.lab.hardware.leakage.subjects import SUBJECTS
 from veilkem.lab.leakage import plots
 from veilkem.lab.leakage.figures import Figures
 
@@ -58,6 +59,8 @@ def page_text(results: list[Any]) -> str:
         "leakage cost": f"The system's netlist has {max(r['gates'] for r in results):,} gates. "
         f"All these campaigns together took {minutes:.0f} CPU minutes, synthesis aside.",
     }
+    if missing := [name for name in SUBJECTS if all(r["name"] != name for r in results)]:
+        sections["leakage"] += f"\n\nNo full campaign is recorded for `{'`, `'.join(missing)}`."
     return filled(PAGE, sections)
 
 

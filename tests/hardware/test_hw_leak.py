@@ -123,5 +123,6 @@ def test_the_manuals_tables_are_those_of_its_results(repository, monkeypatch):
     campaigns = importlib.import_module("hardware_leakage_evidence").CAMPAIGNS
     results = json.loads(page.RESULTS.read_text())
     assert page.page_text(results) == page.PAGE.read_text()
-    assert [(r["name"], r["traces"]) for r in results] == [(c.name, c.traces) for c in campaigns]
+    planned = {(c.name, c.traces, c.expected) for c in campaigns}
+    assert {(r["name"], r["traces"], r["verdict"]) for r in results} <= planned
     assert {campaign.subject for campaign in campaigns} == set(SUBJECTS)

@@ -65,7 +65,7 @@ class SystemBench:
         stimulus = self._begin(simulator, shares, entropy)
         self._path = self._to_mark(simulator, stimulus)
         self.cycles = len(self._path)
-        if not self._system.exits_well(simulator, _ENDING_CYCLES):
+        if not self._system.exits_well(simulator, stimulus, _ENDING_CYCLES):
             raise CheckError("on the netlist, the program does not end with a right result")
         for lane in _REPLAYED_LANES:
             self._check_rtl(simulator, shares, entropy, lane)

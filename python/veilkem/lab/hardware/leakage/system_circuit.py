@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -68,9 +69,10 @@ class SystemCircuit:
             progress=netlist.wires[_PROGRAM_COUNTER],
         )
         self._still = wiring(advance=0)
-        self._running = wiring(advance=outputs["entropy_ready_o"][0])
+        (ready,) = outputs["entropy_ready_o"]
+        self._running = wiring(advance=ready)
         ending = [*outputs["exit_valid_o"], *outputs["fault_o"], *outputs["exit_o"]]
-        self._ending = wiring(advance=0, watched=ending, progress=outputs["exit_valid_o"])
+        self._ending = wiring(advance=ready, watched=ending, progress=outputs["exit_valid_o"])
 
     def started(self, memory: Mapping[int, bytes]) -> Simulator:
         """Under reset, with these contents."""
@@ -92,9 +94,9 @@ class SystemCircuit:
         rows[:, :2], rows[:, 2:] = lanes.ONES, words
         return Stimulus(self._running, rows)
 
-    def exits_well(self, simulator: Simulator, cycles: int) -> bool:
+    def exits_well(self, simulator: Simulator, stimulus: Stimulus, cycles: int) -> bool:
         """Whether every lane returns 0 within so many cycles, with no bus fault."""
-        course = simulator.run(Stimulus(self._ending, self.no_entropy().rows), cycles, stop=1)
+        course = simulator.run(replace(stimulus, wiring=self._ending), cycles, stop=1)
         exited, *faults = course.responses[-1]
         return bool(np.all(exited == lanes.ONES) and not np.any(faults))
 
