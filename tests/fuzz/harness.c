@@ -42,9 +42,12 @@ bytes body_as(const trial *t, size_t size) {
     return out;
 }
 
+/* Half of all places are among the last bytes: a hash there is too small to be hit by chance. */
 void apply_damage(const trial *t, bytes data) {
     if (data.size != 0) {
-        data.at[t->damage_at % data.size] ^= t->damage;
+        const size_t from_end = t->damage_at % (HASH_BYTES + Z_BYTES) % data.size;
+        const size_t at = t->damage_at >> 15 ? data.size - 1 - from_end : t->damage_at % data.size;
+        data.at[at] ^= t->damage;
     }
 }
 
