@@ -67,6 +67,8 @@ def test_a_wheel_built_from_the_sdist(run, repository, tmp_path):
 
     run("venv/bin/pip", "install", f"{wheel}[lab]")
     check_lab(run, secret, tmp_path)
+    on_risc_v = ["venv/bin/veilkem", "decaps", "k.key", "ct", "--target", "rv32-pq"]
+    run(*on_risc_v, status=2)
     run("venv/bin/veilkem", "hw", "verify", status=2)
 
     run("venv/bin/pip", "install", f"{wheel}[hardware]")
@@ -74,9 +76,6 @@ def test_a_wheel_built_from_the_sdist(run, repository, tmp_path):
         run("venv/bin/veilkem", "hw", command, "--part", "chi", "--report", command)
         assert (tmp_path / command / "report.html").stat().st_size > 0
 
-    on_risc_v = ["venv/bin/veilkem", "decaps", "k.key", "ct", "--target", "rv32-pq"]
-    run(*on_risc_v, status=2)
-    run("venv/bin/pip", "install", f"{wheel}[hardware]")
     assert run(*on_risc_v) == secret
     leak = ["venv/bin/veilkem", "hw", "leak", "--subject", "chi", "keccak", "--traces", "200"]
     run(*leak, "--report", "hardware")
