@@ -19,7 +19,7 @@ from veilkem import PrivateKey
 from veilkem.lab.published import source
 from veilkem.schemes import SCHEMES
 
-QUICK = [*ML_KEM, *ROUND_3, "NewHope512"]
+QUICK = [*ML_KEM, *ROUND_3]
 EVERY = [scheme.name for scheme in SCHEMES]
 MASKED_BUDGET = {"Kyber768": 700_000, "ML-KEM-768": 700_000, "Saber": 600_000}
 

@@ -34,7 +34,7 @@ def sanitized_python(*arguments):
 
 
 @pytest.mark.parametrize(
-    "shares", [1, 2, 3, *(pytest.param(d, marks=pytest.mark.evidence) for d in EVERY_COUNT[3:])]
+    "shares", [1, 2, *(pytest.param(d, marks=pytest.mark.evidence) for d in EVERY_COUNT[2:])]
 )
 def test_host_tests(shares):
     """Pytest must not capture the descriptors, or a report would die with the process."""
