@@ -2,11 +2,15 @@
 module vk_probed_system
   import vk_system_pkg::*;
 #(
-    parameter int unsigned Config = ConfigMasked
+    parameter int unsigned Config = ConfigMasked,
+    parameter int unsigned Opcode = DefaultOpcode
 ) (
     input logic clk_i,
     input logic rst_ni,
 
+    input  logic        irq_i,
+    input  logic        zeroize_i,
+    output logic        zeroizing_o,
     input  logic        load_i,
     input  logic [31:0] load_addr_i,
     input  logic [31:0] load_data_i,
@@ -39,6 +43,7 @@ module vk_probed_system
 
   vk_system #(
       .Config    (Config),
+      .Opcode    (Opcode),
       .DataBytes (DataBytes),
       .ShareBytes(ShareBytes)
   ) u_system (

@@ -4,6 +4,7 @@ module vk_system
   import vk_system_pkg::*;
 #(
     parameter int unsigned Config = ConfigMasked,
+    parameter int unsigned Opcode = DefaultOpcode,
     // Powers of two.
     parameter int unsigned CodeBytes = 256 * 1024,
     parameter int unsigned DataBytes = 512 * 1024,
@@ -11,6 +12,13 @@ module vk_system
 ) (
     input logic clk_i,
     input logic rst_ni,
+
+    // Requests the machine external interrupt. One cycle is enough.
+    input logic irq_i,
+
+    // Clears the accelerators, but neither the core nor the memories.
+    input  logic zeroize_i,
+    output logic zeroizing_o,
 
     // Under reset, this writes a word of the instruction memory or the first data memory.
     input logic        load_i,
@@ -57,10 +65,12 @@ module vk_system
   end
 
   vk_core #(
-      .Config(Config)
+      .Config(Config),
+      .Opcode(Opcode)
   ) u_core (
       .clk_i,
       .rst_ni,
+      .irq_i,
       .fetch_o        (fetch),
       .fetch_gnt_i    (fetch_gnt),
       .fetched_i      (fetched),
@@ -166,23 +176,13 @@ module vk_system
   end
 
   if (Config != ConfigPlain) begin : gen_accelerators
-    vk_ntt_unit u_ntt (
-        .clk_i,
-        .rst_ni,
-        .req_i   (requests[TargetNtt].req),
-        .gnt_o   (gnt[TargetNtt]),
-        .addr_i  (requests[TargetNtt].addr[15:0]),
-        .we_i    (requests[TargetNtt].we),
-        .wdata_i (requests[TargetNtt].wdata),
-        .rvalid_o(responses[TargetNtt].rvalid),
-        .rdata_o (responses[TargetNtt].rdata)
-    );
-
-    vk_coprocessor #(
+    vk_accelerators #(
         .Masked(Config == ConfigMasked)
-    ) u_coprocessor (
+    ) u_accelerators (
         .clk_i,
         .rst_ni,
+        .zeroize_i,
+        .zeroizing_o,
         .req_i          (custom_req),
         .funct7_i       (funct7),
         .funct3_i       (funct3),
@@ -192,7 +192,14 @@ module vk_system
         .result_o       (custom_result),
         .entropy_valid_i(seed_valid),
         .entropy_i      (seed),
-        .entropy_ready_o(seed_ready)
+        .entropy_ready_o(seed_ready),
+        .bus_req_i      (requests[TargetNtt].req),
+        .bus_gnt_o      (gnt[TargetNtt]),
+        .bus_addr_i     (requests[TargetNtt].addr[15:0]),
+        .bus_we_i       (requests[TargetNtt].we),
+        .bus_wdata_i    (requests[TargetNtt].wdata),
+        .bus_rvalid_o   (responses[TargetNtt].rvalid),
+        .bus_rdata_o    (responses[TargetNtt].rdata)
     );
   end else begin : gen_no_accelerators
     assign gnt[TargetNtt] = 1'b0;
@@ -200,9 +207,10 @@ module vk_system
     assign custom_done = 1'b0;
     assign custom_result = '0;
     assign seed_ready = 1'b0;
+    assign zeroizing_o = 1'b0;
 
     logic unused_custom;
-    assign unused_custom = ^{custom_req, funct7, funct3, rs1, rs2, seed_valid, seed};
+    assign unused_custom = ^{custom_req, funct7, funct3, rs1, rs2, seed_valid, seed, zeroize_i};
   end
 
 endmodule

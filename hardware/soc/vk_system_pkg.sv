@@ -5,6 +5,9 @@ package vk_system_pkg;
   localparam int unsigned ConfigAccelerated = 1;  // the NTT unit and Keccak
   localparam int unsigned ConfigMasked = 2;  // all accelerators, and the second data memory
 
+  // The major opcode of the custom instructions is this, or one of custom-0 to custom-3.
+  localparam int unsigned DefaultOpcode = 'h77;
+
   // firmware/rv32/system.ld and system.h repeat the addresses.
   localparam logic [31:0] TrapAddress = 32'h0000_0000;
   localparam logic [31:0] BootAddress = 32'h0000_0080;
