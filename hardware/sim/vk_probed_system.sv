@@ -18,6 +18,8 @@ module vk_probed_system
     input  logic        entropy_valid_i,
     input  logic [31:0] entropy_i,
     output logic        entropy_ready_o,
+    input  logic [15:0] gpio_i,
+    output logic [ 7:0] gpio_o,
     output logic        console_valid_o,
     output logic [ 7:0] console_o,
     output logic        exit_valid_o,

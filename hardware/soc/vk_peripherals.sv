@@ -1,4 +1,4 @@
-// The console, the exit register, the cycle counter and the entropy port.
+// The console, the exit register, the cycle counter, the entropy port and general-purpose pins.
 module vk_peripherals
   import vk_system_pkg::*;
 (
@@ -13,6 +13,9 @@ module vk_peripherals
     output logic [ 7:0] console_o,
     output logic        exit_valid_o,
     output logic [31:0] exit_o,
+
+    input  logic [15:0] gpio_i,
+    output logic [ 7:0] gpio_o,
 
     // From the source. A word waits here, and goes to one reader: the core or the coprocessor.
     input  logic        entropy_valid_i,
@@ -31,6 +34,7 @@ module vk_peripherals
   localparam logic [2:0] CyclesHigh = 3'd3;
   localparam logic [2:0] EntropyReady = 3'd4;  // read: 1 if a word waits
   localparam logic [2:0] Entropy = 3'd5;  // read: takes a word, and stalls until there is one
+  localparam logic [2:0] Gpio = 3'd7;  // read: gpio_i; write: gpio_o
 
   logic [2:0] offset;
   logic read, write, wants_entropy, entropy_taken, full_q;
@@ -52,6 +56,7 @@ module vk_peripherals
   assign rdata = ({32{read && offset == CyclesLow}} & cycles_q[31:0])
                | ({32{read && offset == CyclesHigh}} & cycles_q[63:32])
                | 32'(read && offset == EntropyReady && full_q)
+               | ({32{read && offset == Gpio}} & 32'(gpio_i))
                | ({32{wants_entropy}} & entropy_q);
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -64,6 +69,7 @@ module vk_peripherals
       console_o       <= '0;
       exit_valid_o    <= 1'b0;
       exit_o          <= '0;
+      gpio_o          <= '0;
     end else begin
       response_o <= '{rvalid: gnt_o, rdata: rdata};
       cycles_q   <= cycles_q + 1;
@@ -78,6 +84,7 @@ module vk_peripherals
 
       console_valid_o <= write && offset == Console;
       if (write && offset == Console) console_o <= request_i.wdata[7:0];
+      if (write && offset == Gpio) gpio_o <= request_i.wdata[7:0];
       if (write && offset == Exit) begin
         exit_valid_o <= 1'b1;
         exit_o       <= request_i.wdata;

@@ -34,6 +34,10 @@ module vk_system
     input  logic [31:0] entropy_i,
     output logic        entropy_ready_o,
 
+    // General-purpose pins. The inputs must be synchronous to clk_i.
+    input  logic [15:0] gpio_i,
+    output logic [ 7:0] gpio_o,
+
     output logic        console_valid_o,  // for one cycle
     output logic [ 7:0] console_o,
     output logic        exit_valid_o,     // until reset
@@ -147,6 +151,8 @@ module vk_system
       .console_o,
       .exit_valid_o,
       .exit_o,
+      .gpio_i,
+      .gpio_o,
       .entropy_valid_i,
       .entropy_i,
       .entropy_ready_o,
