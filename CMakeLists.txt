@@ -7,6 +7,7 @@ set(VEILKEM_SHARES 2 CACHE STRING "Shares per secret, 1 to 16; 1 is unprotected"
 set(VEILKEM_ARCH auto CACHE STRING "Kernels: auto, portable, cortex-m4, armv6-m, rv32im or rv32-pq")
 set_property(CACHE VEILKEM_ARCH PROPERTY STRINGS auto portable cortex-m4 armv6-m rv32im rv32-pq)
 option(VEILKEM_RECOMPUTE "Re-encrypt and compare twice in a decapsulation, against faults" OFF)
+set(VEILKEM_OPCODE "" CACHE STRING "For rv32-pq: 0x77 (the default), 0x0B, 0x2B, 0x5B or 0x7B")
 
 if(VEILKEM_ARCH MATCHES "^(cortex-m4|armv6-m|rv32im|rv32-pq)$")
   enable_language(ASM)
@@ -24,6 +25,12 @@ else()
 endif()
 if(VEILKEM_RECOMPUTE)
   target_compile_definitions(veilkem PRIVATE VEILKEM_RECOMPUTE=1)
+endif()
+if(NOT VEILKEM_OPCODE STREQUAL "")
+  if(NOT VEILKEM_ARCH STREQUAL "rv32-pq")
+    message(FATAL_ERROR "VEILKEM_OPCODE is only for VEILKEM_ARCH=rv32-pq")
+  endif()
+  target_compile_definitions(veilkem PRIVATE VEILKEM_OPCODE=${VEILKEM_OPCODE})
 endif()
 
 # Where shared libraries exist, the static one can go into one.

@@ -3,6 +3,7 @@
 # In:  VEILKEM_SHARES    1 to 16; default 2
 #      VEILKEM_ARCH      auto (the default), portable, cortex-m4, armv6-m, rv32im or rv32-pq
 #      VEILKEM_RECOMPUTE 1 or ON to re-encrypt and compare twice, against faults; default 0
+#      VEILKEM_OPCODE    for rv32-pq: 0x77 (the default), 0x0B, 0x2B, 0x5B or 0x7B
 # Out: VEILKEM_SOURCES   the .c and .S files to compile; names repeat between folders
 #      VEILKEM_CPPFLAGS  for every file that includes <veilkem/veilkem.h>, yours too
 #      VEILKEM_CFLAGS    for VEILKEM_SOURCES alone
@@ -30,6 +31,9 @@ veilkem_recompute := $(filter 1 ON on,$(VEILKEM_RECOMPUTE))
 ifneq ($(filter-out 0 OFF off $(veilkem_recompute),$(VEILKEM_RECOMPUTE)),)
 $(error VEILKEM_RECOMPUTE is '$(VEILKEM_RECOMPUTE)'; it must be 0, 1, OFF or ON)
 endif
+ifneq ($(and $(VEILKEM_OPCODE),$(filter-out rv32-pq,$(VEILKEM_ARCH))),)
+$(error VEILKEM_OPCODE is only for VEILKEM_ARCH=rv32-pq)
+endif
 
 # All of src/ but the folders of other targets. src/base/target.h says how the sources then choose
 # between a target's part and its portable twin.
@@ -54,7 +58,8 @@ ifeq ($(wildcard $(veilkem_src)/*/*.c),)
 $(error $(veilkem_src) is missing; copy all of src/)
 endif
 VEILKEM_CPPFLAGS := -I$(VEILKEM_DIR)/include -DVEILKEM_SHARES=$(VEILKEM_SHARES) \
-    $(veilkem_target:%=-DVEILKEM_TARGET=%) $(veilkem_recompute:%=-DVEILKEM_RECOMPUTE=1)
+    $(veilkem_target:%=-DVEILKEM_TARGET=%) $(veilkem_recompute:%=-DVEILKEM_RECOMPUTE=1) \
+    $(VEILKEM_OPCODE:%=-DVEILKEM_OPCODE=%)
 VEILKEM_CFLAGS := -I$(veilkem_src) -ffreestanding -ffunction-sections -fdata-sections
 ifeq ($(VEILKEM_ARCH)$(findstring clang,$(CC)),rv32-pq)
 # Only this tuning tells GCC that misaligned words and products are cheap, as on this core.
@@ -67,6 +72,9 @@ endif
 ifeq ($(words $(MAKEFILE_LIST)),1)
 ifneq ($(veilkem_recompute),)
 $(error A list of files cannot carry VEILKEM_RECOMPUTE; compile them with -DVEILKEM_RECOMPUTE=1)
+endif
+ifneq ($(VEILKEM_OPCODE),)
+$(error A list of files cannot carry VEILKEM_OPCODE; compile them with -DVEILKEM_OPCODE=$(VEILKEM_OPCODE))
 endif
 veilkem_wrapped := $(VEILKEM_DIR)/build/sources-$(veilkem_target)
 veilkem_wrappers := $(if $(veilkem_target),$(VEILKEM_SOURCES:$(veilkem_src)/%=$(veilkem_wrapped)/%))

@@ -10,6 +10,9 @@
 #define SYSTEM_ENTROPY 0x1A100014
 #define SYSTEM_GPIO 0x1A10001C
 
+/* The bit of mie for the system's one interrupt, the machine external interrupt. */
+#define SYSTEM_INTERRUPT_ENABLE 0x800
+
 #ifndef __ASSEMBLER__
 #include <stddef.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 // Clocks vk_probed_system for veilkem.lab.rtl.simulator, and measures one call within a run.
-// It stands for the board: reset, the load port, wait states and the source of entropy.
+// It stands for the board: reset, the load port, wait states, interrupts and the source of entropy.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -28,12 +28,15 @@ enum Event : int { PAUSED, EXITED, FAULTED, WANTS_ENTROPY, PRINTED, ENTERED };
 struct State {
     const uint8_t *marks;
     uint32_t mark_count;
-    uint32_t wait_seed;        // 0 for no wait states
-    uint32_t entropy_interval; // the cycles that the source takes for a word
+    uint32_t wait_seed;          // 0 for no random wait states
+    uint32_t one_wait_state;     // on every access of a memory
+    uint32_t interrupt_interval; // the mean cycles between requests, or 0 for none
+    uint32_t entropy_interval;   // the cycles that the source takes for a word
     uint32_t entropy_word, has_entropy;
 
     uint32_t pc, value; // value: the exit code, the character or the first argument
     uint32_t calls, random_words, entry_sp, lowest_sp;
+    uint32_t custom_done, custom_interrupted;
     uint64_t cycles;
     std::array<uint64_t, MAX_STEPS> step_cycles;
     std::array<uint32_t, REGISTERS> registers; // as the measured call left them
@@ -74,14 +77,23 @@ class System {
         return top.peek_valid_o != 0;
     }
 
+    uint32_t read_register(unsigned index) {
+        top.register_i = index;
+        top.eval();
+        return top.register_o;
+    }
+
     void reset() {
         top.rst_ni = 0;
         tick();
         top.rst_ni = 1;
         frames.clear();
         waits.seed(state.wait_seed);
+        interrupts.seed(state.interrupt_interval);
+        top.one_wait_state_i = state.one_wait_state;
         entropy_due = printed_at = 0;
         state.cycles = state.has_entropy = state.calls = state.random_words = 0;
+        state.custom_done = state.custom_interrupted = 0;
         state.step_cycles = {};
     }
 
@@ -126,20 +138,21 @@ class System {
             state.lowest_sp = std::min(state.lowest_sp, top.sp_o);
         }
         top.hold_i = state.wait_seed ? waits() >> 8 & 0xF : 0;
+        top.irq_i = state.interrupt_interval && interrupts() % state.interrupt_interval == 0;
         top.entropy_valid_i = state.cycles >= entropy_due;
         top.entropy_i = state.entropy_word;
         if (top.entropy_valid_i && top.entropy_ready_o) {
             state.has_entropy = 0;
             entropy_due = state.cycles + state.entropy_interval;
         }
-        tick();
-        state.cycles++;
-    }
-
-    uint32_t read_register(unsigned index) {
-        top.register_i = index;
+        top.clk_i = 0;
         top.eval();
-        return top.register_o;
+        // An instruction may end on this cycle's entropy, so these count once the inputs stand.
+        state.custom_done += top.custom_done_o;
+        state.custom_interrupted += top.custom_interrupted_o;
+        top.clk_i = 1;
+        top.eval();
+        state.cycles++;
     }
 
     // Keeps the call stack of marked functions. After a jump, all that came before it has reached
@@ -180,6 +193,7 @@ class System {
     Vtop top{&context};
     std::vector<Frame> frames;
     std::minstd_rand waits{state.wait_seed};
+    std::minstd_rand interrupts{state.interrupt_interval};
     uint64_t entropy_due = 0;
     uint64_t printed_at = 0;
 };
@@ -213,6 +227,11 @@ bool system_peek(System *system, uint32_t address, uint32_t *words, uint32_t cou
         }
     }
     return true;
+}
+
+uint32_t system_register(System *system, uint32_t index) {
+    const CrashGuard guard;
+    return system->read_register(index);
 }
 
 void system_reset(System *system) {

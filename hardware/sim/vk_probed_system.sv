@@ -15,6 +15,7 @@ module vk_probed_system
     input  logic [31:0] load_addr_i,
     input  logic [31:0] load_data_i,
     input  logic [ 3:0] hold_i,
+    input  logic        one_wait_state_i,  // in the place of hold_i
     input  logic        entropy_valid_i,
     input  logic [31:0] entropy_i,
     output logic        entropy_ready_o,
@@ -31,6 +32,8 @@ module vk_probed_system
     output logic [31:0] pc_o,
     output logic [31:0] sp_o,
     output logic        entropy_taken_o,
+    output logic        custom_done_o,
+    output logic        custom_interrupted_o,  // the core takes an interrupt beside one
 
     // Neither takes a clock cycle.
     input  logic [ 4:0] register_i,
@@ -43,14 +46,20 @@ module vk_probed_system
   localparam int unsigned DataBytes = 512 * 1024;
   localparam int unsigned ShareBytes = 64 * 1024;
 
+  // One wait state: each response is withheld in the cycle after its grant.
+  logic data_gnt;
+  logic [3:0] hold;
+  assign data_gnt = u_system.gnt[TargetData] || u_system.gnt[TargetShare];
+  assign hold = one_wait_state_i ? {data_gnt, 1'b0, u_system.fetch_gnt, 1'b0} : hold_i;
+
   vk_system #(
       .Config    (Config),
       .Opcode    (Opcode),
       .DataBytes (DataBytes),
       .ShareBytes(ShareBytes)
   ) u_system (
-      .code_hold_i(hold_i[1:0]),
-      .data_hold_i(hold_i[3:2]),
+      .code_hold_i(hold[1:0]),
+      .data_hold_i(hold[3:2]),
       .*
   );
 
@@ -59,6 +68,8 @@ module vk_probed_system
   assign sp_o = u_system.u_core.u_cv32e40p.id_stage_i.register_file_i.mem[2];
   assign register_o = u_system.u_core.u_cv32e40p.id_stage_i.register_file_i.mem[register_i];
   assign entropy_taken_o = u_system.u_peripherals.entropy_taken;
+  assign custom_done_o = u_system.u_core.apu_done;
+  assign custom_interrupted_o = u_system.u_core.apu_req && u_system.u_core.irq_taken;
 
   logic in_data, in_share;
   logic [31:0] share_word;

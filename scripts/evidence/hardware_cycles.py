@@ -12,8 +12,8 @@ from veilkem.lab.report.published import source
 from veilkem.lab.rtl.simulator import ENTROPY_CYCLES_PER_WORD
 from veilkem.lab.rtl.system import system_design
 from veilkem.lab.subjects.steps import STEP_OF_FUNCTION, STEPS
-from veilkem.lab.targets.device import kem_firmware
-from veilkem.lab.targets.riscv import RISCV_TARGETS, RV32_PQ, RiscvDevice
+from veilkem.lab.targets.device import Operation, kem_firmware
+from veilkem.lab.targets.riscv import RISCV_TARGETS, RV32_PQ, Riscv, RiscvDevice, timed_firmware
 from veilkem.lab.toolchain.build import compiler_version
 from veilkem.lab.toolchain.image import Image
 from veilkem.schemes import SCHEMES, Scheme, find_scheme
@@ -40,15 +40,24 @@ def _name(scheme: str, target: str, shares: int) -> str:
 
 def _item(name: str, target: str, shares: int) -> Item:
     scheme, processor = find_scheme(name), RISCV_TARGETS[target]
-    detailed = name in DETAILED and (target, shares) == ("rv32-pq", 2)
+    timed = (target, shares) == ("rv32-pq", 2)
+    detailed = timed and name in DETAILED
+    programs = {"program": kem_firmware(scheme, shares)}
+    if timed:
+        programs["timed"] = timed_firmware(scheme, shares)
 
     def code() -> dict[str, str]:
-        image = Image.read(processor.build(kem_firmware(scheme, shares)), "RISC-V")
-        return {"program": image.digest(), "rtl": system_design(processor.config(shares)).digest()}
+        images = {key: Image.read(processor.build(p), "RISC-V") for key, p in programs.items()}
+        digests = {key: image.digest() for key, image in images.items()}
+        return digests | {"rtl": system_design(processor.config(shares)).digest()}
 
     def run(_: Job) -> Json:
         costs = measure(scheme, shares, target=target)
         result: Json = {operation: cost.cycles for operation, cost in costs.items()}
+        if shares == 2:
+            result["one_wait_state"] = _with_one_wait_state(scheme, processor)
+        if timed:
+            result["section"] = processor.longest_section(scheme, shares, SEED)
         if detailed:
             result |= {"phases": _phases(scheme), "profile": costs["decaps"].profile}
         return result
@@ -64,6 +73,17 @@ def _item(name: str, target: str, shares: int) -> Item:
         run,
         groups=[REQUIRED] * (name in BASELINES and shares == 2),
     )
+
+
+def _with_one_wait_state(scheme: Scheme, processor: Riscv) -> dict[Operation, int]:
+    """The two-share calls of `measure`, on the same entropy."""
+    device = RiscvDevice(scheme, 2, processor, seed=SEED, one_wait_state=True)
+    keygen = device.operate("keygen").cycles
+    key = device.save_key()
+    encaps, decaps = device.operate("encaps").cycles, device.operate("decaps").cycles
+    if device.read("plain_secret") != key.decapsulate(device.read("ciphertext")):
+        raise Error(f"with one wait state, {scheme.name} gave a wrong result")
+    return {"keygen": keygen, "encaps": encaps, "decaps": decaps}
 
 
 def _phases(scheme: Scheme) -> dict[str, int]:
@@ -125,6 +145,20 @@ def _masked(results: Results) -> str:
     return table(["Scheme", "Target", *OPERATIONS.values(), "Table 8", "Times one share"], rows)
 
 
+def _waiting(results: Results) -> str:
+    rows = []
+    for scheme, target in _CASES:
+        if slow := lookup(results, name := _name(scheme, target, 2), "one_wait_state"):
+            factor = slow["decaps"] / results[name]["decaps"]
+            rows.append([scheme, f"`{target}`", *(slow[o] for o in OPERATIONS), factor])
+    return table(["Scheme", "Target", *OPERATIONS.values(), "Times no wait state"], rows)
+
+
+def _sections(results: Results) -> str:
+    longest = {s.name: lookup(results, _name(s.name, "rv32-pq", 2), "section") for s in SCHEMES}
+    return table(["Scheme", "Longest section"], [[*row] for row in longest.items() if row[1]])
+
+
 def _headline(results: Results) -> str:
     rows = []
     for scheme in BASELINES:
@@ -160,6 +194,19 @@ def _page(results: Results) -> Page:
             "randomness. The last column divides our decapsulation by ours with one share. The "
             "`rv32` rows run the portable kernels, which are not hardened against leakage.",
             _masked(results),
+        ),
+        section(
+            "Two shares, with one wait state",
+            "Every access of the instruction memory and of the data memories takes two cycles in "
+            "place of one. The last column divides the decapsulation by that of the table above.",
+            _waiting(results),
+        ),
+        section(
+            "Critical sections",
+            "These are the most cycles for which a two-share key generation, encapsulation or "
+            "decapsulation on `rv32-pq` keeps [interrupts](../docs/interrupts.md) off, without "
+            "wait states.",
+            _sections(results),
         ),
         section(
             "One share",

@@ -5,17 +5,16 @@ from typing import NamedTuple
 from scripts.evidence import tvla
 from scripts.evidence.kind import Item, Job, Json, Kind, Page, Results
 from scripts.markup import joined, section, table
-from veilkem.errors import Error
 from veilkem.lab.bench.operations import SEED, measure
 from veilkem.lab.leak.netlist import netlist_experiment
 from veilkem.lab.rtl import yosys
-from veilkem.lab.rtl.simulator import ENTROPY_CYCLES_PER_WORD, Simulator
+from veilkem.lab.rtl.simulator import ENTROPY_CYCLES_PER_WORD
 from veilkem.lab.rtl.system import Config, system_design
 from veilkem.lab.rtl.toggles.bench import TOGGLE_MODEL
 from veilkem.lab.subjects.hardware import subjects_of
-from veilkem.lab.subjects.subject import HARNESSES, Build, Firmware, scheme_defines
+from veilkem.lab.subjects.subject import Firmware
 from veilkem.lab.targets.device import kem_firmware
-from veilkem.lab.targets.riscv import RISCV_TARGETS, RV32IM
+from veilkem.lab.targets.riscv import RISCV_TARGETS, RV32IM, timed_firmware
 from veilkem.lab.toolchain.build import compiler_version
 from veilkem.lab.toolchain.image import Image
 from veilkem.schemes import find_scheme
@@ -60,19 +59,14 @@ def _code(target: str, **programs: Firmware) -> dict[str, str]:
 
 def _cycles_item(name: str) -> Item:
     scheme = find_scheme(name)
-    timed = Firmware(
-        [HARNESSES / "timed_sections.c"], Build(SHARES), scheme_defines(scheme), ["main"]
-    )
+    timed = timed_firmware(scheme, SHARES)
 
     def run(_: Job) -> Json:
         costs = measure(scheme, SHARES, target=TARGET)
         workspace, stack = costs["decaps"].workspace_reserved, max(c.stack for c in costs.values())
-        system = Simulator(RV32IM.build(timed), Config.PLAIN, seed=SEED)
-        if system.call("main").result:
-            raise Error(f"an operation of {name} failed")
         return {
             **{operation: cost.cycles for operation, cost in costs.items()},
-            "section": int.from_bytes(system.read("longest"), "little"),
+            "section": RV32IM.longest_section(scheme, SHARES, SEED),
             "ram": workspace + stack + costs["decaps"].key_storage,
             "flash": costs["decaps"].flash,
         }

@@ -21,6 +21,7 @@
 
 variable given, 4 * 120
 variable shifted, 4 * 120
+variable meddles, 4
 
     .option norvc
 
@@ -135,6 +136,41 @@ function shift_through
     addi a1, a1, 40
     addi a2, a2, 40
     bne a1, a3, 1b
+    ret
+
+/* The same, with interrupts on. */
+function shift_through_interrupted
+    la t0, handler
+    csrw mtvec, t0
+    li t0, SYSTEM_INTERRUPT_ENABLE
+    csrw mie, t0
+    csrsi mstatus, 8
+    j shift_through
+
+/* If it meddles, it shifts too, as if an instruction had run twice. */
+    .balign 256
+function handler
+    lw s3, meddles
+    beqz s3, 1f
+    .insn r VK_KECCAK_SHIFT, zero, zero, zero
+1:  mret
+
+/* 100 instructions that wait for nothing but their fetch. */
+function fetches
+    .rept 100
+        nop
+    .endr
+    ret
+
+/* 100 accesses at its argument. Two share each fetch, so the data memory sets the pace. */
+function accesses
+    .option push
+    .option rvc
+    .rept 50
+        c.lw a1, 0(a0)
+        c.sw a2, 0(a0)
+    .endr
+    .option pop
     ret
 
 /* Returns 1 by a jump to an address that an instruction has only just given. */

@@ -145,6 +145,45 @@ def test_no_call_leaves_anything(scheme, shares):
     assert residue(program(scheme, shares), shares, CALLS) == {}
 
 
+def residue_between_sections(elf, calls):
+    """The places that differ between two runs with other masks, wherever an interrupt may come."""
+
+    def states(seed):
+        system, seen = start(elf, 2, seed), []
+
+        def note(_):
+            registers = system.read_registers()
+            dead_stack = system.read_memory(STACK, registers[2] - STACK)
+            places = {f"x{i}": value for i, value in enumerate(registers)}
+            seen.append(places | {"stack": dead_stack, "second": system.read_memory(SHARE, 2048)})
+
+        system.on_entry("leave", note)
+        for call in calls:
+            system.write_memory(STACK, bytes(STACK_BYTES))
+            run(system, call)
+        assert len(seen) > 20
+        return seen
+
+    pairs = zip(states(1), states(2), strict=True)
+    return {name for one, other in pairs for name in one if one[name] != other[name]}
+
+
+WITH_COINS = ["call_init", "call_keygen_with_coins", "call_key_public", "call_encaps_with_coins"]
+"""Given coins make the public values of the two runs equal."""
+
+
+@long
+@pytest.mark.parametrize("scheme", ["ML-KEM-512", "Kyber512", "LightSaber", "NewHope512"])
+def test_an_interrupt_finds_no_share_in_the_core(scheme):
+    assert residue_between_sections(program(scheme, 2), [*WITH_COINS, "call_decaps"]) == set()
+
+
+@long
+def test_a_share_that_outlasts_its_section_is_found(tmp_path):
+    planted = plant(tmp_path, "targets/rv32-pq/flush.S", ("t5, t6, a0,", "a0,"))
+    assert "x31" in residue_between_sections(program("ML-KEM-512", 2, planted), WITH_COINS)
+
+
 def test_planted_residue_is_found(tmp_path):
     call = "vk_call_fill(&call, vk_call_empty(&call));"
     faults = f"""

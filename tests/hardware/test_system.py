@@ -66,6 +66,25 @@ def test_wait_states_slow_the_counter_and_the_measurement_alike(probes):
     assert 0 < run.result - run.cycles < 40
 
 
+@pytest.mark.parametrize(
+    ("function", "address"),
+    [("fetches", 0), ("accesses", DATA), ("accesses", SHARE)],
+    ids=["instructions", "data", "second data"],
+)
+def test_one_wait_state_adds_a_cycle_to_every_access(probes, function, address):
+    quick, slow = (
+        Simulator(probes, Config.MASKED, one_wait_state=slow).call(function, argument=address)
+        for slow in (False, True)
+    )
+    assert 100 < quick.cycles < 105
+    assert 100 <= slow.cycles - quick.cycles < 105  # the return waits for its fetches too
+
+
+def test_wait_states_are_random_or_fixed(probes):
+    with pytest.raises(ValueError, match="not both"):
+        Simulator(probes, Config.PLAIN, wait_states=1, one_wait_state=True)
+
+
 def test_a_run_that_goes_wrong_says_how(probes):
     system = Simulator(probes, Config.PLAIN)
     with pytest.raises(CheckError, match="passed its cycle limit"):
@@ -159,10 +178,10 @@ def test_floating_point_and_other_extensions_trap(probes, config):
     assert not traps(system, 0x0200_0033)  # mul
 
 
-def shifts_each_word_once(system):
+def shifts_each_word_once(system, function="shift_through"):
     given = random.Random(0).randbytes(4 * 120)
     system.write("given", given)
-    system.call("shift_through")
+    system.call(function)
     return system.read("shifted")[4 * 50 :] == given[: 4 * 70]
 
 
@@ -173,6 +192,25 @@ def test_an_instruction_with_state_runs_once_whatever_waits(probes, config):
         system = Simulator(probes, config, wait_states=seed)
         assert shifts_each_word_once(system)
         assert system.call("jump_to_result").result == 1
+
+
+@with_accelerators
+@pytest.mark.parametrize(
+    "waits", [{}, {"wait_states": 1}, {"one_wait_state": True}], ids=["none", "random", "fixed"]
+)
+@pytest.mark.sample("random-masked")
+def test_an_instruction_with_state_runs_once_whenever_an_interrupt_comes(probes, config, waits):
+    interrupted = 0
+    for interval in range(8, 24):
+        system = Simulator(probes, config, interrupt_interval=interval, **waits)
+        assert shifts_each_word_once(system, "shift_through_interrupted")
+        assert system.custom_instructions == 120
+        interrupted += system.interrupted_instructions
+    assert interrupted > 50
+
+    system.write("meddles", struct.pack("<I", 1))  # the control
+    assert not shifts_each_word_once(system, "shift_through_interrupted")
+    assert system.custom_instructions > 120
 
 
 @pytest.mark.evidence

@@ -126,11 +126,29 @@ def test_make_picks_the_files_that_cmake_does(arch, shares, tmp_path):
         ("VEILKEM_SHARES=17", "between 1 and 16"),
         ("VEILKEM_ARCH=m4", r"auto, portable, cortex-m4, armv6-m,\s+rv32im\s+or\s+rv32-pq"),
         ("VEILKEM_ARCH=rv32-pq VEILKEM_SHARES=3", r"1\s+or\s+2\s+shares"),
+        ("VEILKEM_OPCODE=0x0B", "only for VEILKEM_ARCH=rv32-pq"),
     ],
 )
 def test_make_names_a_bad_setting(setting, cause):
     with pytest.raises(BuildError, match=cause):
         list_sources(*setting.split())
+
+
+def test_the_opcode_reaches_every_source(tmp_path):
+    opcode, arch = "VEILKEM_OPCODE=0x0B", "VEILKEM_ARCH=rv32-pq"
+    with pytest.raises(BuildError, match=f"only for {arch}"):
+        configure(ROOT, tmp_path, f"-D{opcode}")
+    configure(ROOT, tmp_path, f"-D{opcode}", f"-D{arch}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=1")
+    compiled = json.loads((tmp_path / "compile_commands.json").read_text())
+    assert compiled and all(f"-D{opcode}" in c["command"] for c in compiled)
+
+    make = ["make", "-s", "-f", ROOT / "veilkem.mk", opcode, arch]
+    with pytest.raises(BuildError, match="cannot carry VEILKEM_OPCODE"):
+        run(*make)
+    (tmp_path / "user.mk").write_text(
+        f"include {ROOT}/veilkem.mk\nflags: ; @echo $(VEILKEM_CPPFLAGS)\n"
+    )
+    assert f"-D{opcode}" in run("make", "-sf", tmp_path / "user.mk", opcode, arch)
 
 
 def test_cmake_says_which_share_counts_the_accelerators_take(tmp_path):

@@ -6,28 +6,37 @@
 #error "the rv32-pq kernels need RV32IM; use VEILKEM_ARCH=portable for this target"
 #endif
 
+/* It must be the parameter Opcode of the hardware, or the first instruction traps. */
+#ifndef VEILKEM_OPCODE
+#define VEILKEM_OPCODE 0x77
+#endif
+#if VEILKEM_OPCODE != 0x77 && VEILKEM_OPCODE != 0x0B && VEILKEM_OPCODE != 0x2B &&                  \
+    VEILKEM_OPCODE != 0x5B && VEILKEM_OPCODE != 0x7B
+#error "VEILKEM_OPCODE must be 0x77, or a custom opcode: 0x0B, 0x2B, 0x5B or 0x7B"
+#endif
+
 /* The opcode, funct3 and funct7, as .insn takes them. */
-#define VK_KECCAK_ROUND 0x77, 0, 0x08
-#define VK_KECCAK_LINEAR 0x77, 1, 0x08
-#define VK_KECCAK_SHIFT 0x77, 2, 0x08
-#define VK_BINOMIAL_ADD 0x77, 1, 0x14
-#define VK_BINOMIAL_ADD_NOT 0x77, 2, 0x14
-#define VK_BINOMIAL_COPY 0x77, 4, 0x14
-#define VK_BINOMIAL_RESET 0x77, 5, 0x14
-#define VK_SLICE_WRITE_WORD 0x77, 0, 0x15
-#define VK_SLICE_READ_PLANE 0x77, 1, 0x15
-#define VK_SLICE_WRITE_PLANE 0x77, 2, 0x15
-#define VK_SLICE_READ_WORD 0x77, 3, 0x15
-#define VK_SLICE_RESET 0x77, 4, 0x15
-#define VK_CHI_REFRESH 0x77, 0, 0x16
-#define VK_CHI_COMPUTE 0x77, 1, 0x16
-#define VK_SECURE_ADD 0x77, 1, 0x17
-#define VK_SHARE_OPEN 0x77, 0, 0x18
-#define VK_SHARE_WRITE 0x77, 1, 0x18
-#define VK_SHARE_READ 0x77, 2, 0x18
-#define VK_SHARE_WIPE 0x77, 3, 0x18
-#define VK_MASK_SEED 0x77, 0, 0x19
-#define VK_MASK_READ 0x77, 1, 0x19
+#define VK_KECCAK_ROUND VEILKEM_OPCODE, 0, 0x08
+#define VK_KECCAK_LINEAR VEILKEM_OPCODE, 1, 0x08
+#define VK_KECCAK_SHIFT VEILKEM_OPCODE, 2, 0x08
+#define VK_BINOMIAL_ADD VEILKEM_OPCODE, 1, 0x14
+#define VK_BINOMIAL_ADD_NOT VEILKEM_OPCODE, 2, 0x14
+#define VK_BINOMIAL_COPY VEILKEM_OPCODE, 4, 0x14
+#define VK_BINOMIAL_RESET VEILKEM_OPCODE, 5, 0x14
+#define VK_SLICE_WRITE_WORD VEILKEM_OPCODE, 0, 0x15
+#define VK_SLICE_READ_PLANE VEILKEM_OPCODE, 1, 0x15
+#define VK_SLICE_WRITE_PLANE VEILKEM_OPCODE, 2, 0x15
+#define VK_SLICE_READ_WORD VEILKEM_OPCODE, 3, 0x15
+#define VK_SLICE_RESET VEILKEM_OPCODE, 4, 0x15
+#define VK_CHI_REFRESH VEILKEM_OPCODE, 0, 0x16
+#define VK_CHI_COMPUTE VEILKEM_OPCODE, 1, 0x16
+#define VK_SECURE_ADD VEILKEM_OPCODE, 1, 0x17
+#define VK_SHARE_OPEN VEILKEM_OPCODE, 0, 0x18
+#define VK_SHARE_WRITE VEILKEM_OPCODE, 1, 0x18
+#define VK_SHARE_READ VEILKEM_OPCODE, 2, 0x18
+#define VK_SHARE_WIPE VEILKEM_OPCODE, 3, 0x18
+#define VK_MASK_SEED VEILKEM_OPCODE, 0, 0x19
+#define VK_MASK_READ VEILKEM_OPCODE, 1, 0x19
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>

@@ -17,7 +17,7 @@ from typing import Any
 
 from veilkem.errors import CheckError
 from veilkem.lab.rtl.design import HARDWARE, Design, Patch
-from veilkem.lab.rtl.system import Config, system_design
+from veilkem.lab.rtl.system import DEFAULT_OPCODE, Config, system_design
 from veilkem.lab.rtl.verilator import verilate
 from veilkem.lab.toolchain.image import Image
 from veilkem.lab.toolchain.machine import MAX_STEPS, MEASURED, Machine, Run, StepTable
@@ -43,23 +43,32 @@ class _Event(IntEnum):
 class _State(ctypes.Structure):
     _fields_ = [
         ("marks", c_char_p),
-        *((name, c_uint32) for name in ("mark_count", "wait_seed", "entropy_interval")),
+        *((name, c_uint32) for name in ("mark_count", "wait_seed", "one_wait_state")),
+        *((name, c_uint32) for name in ("interrupt_interval", "entropy_interval")),
         *((name, c_uint32) for name in ("entropy_word", "has_entropy", "pc", "value")),
         *((name, c_uint32) for name in ("calls", "random_words", "entry_sp", "lowest_sp")),
+        *((name, c_uint32) for name in ("custom_done", "custom_interrupted")),
         ("cycles", c_uint64),
         ("step_cycles", c_uint64 * MAX_STEPS),
         ("registers", c_uint32 * 32),
     ]
 
 
-def probed_design(config: Config, patches: Sequence[Patch] = ()) -> Design:
-    system, probes = system_design(config, patches), HARDWARE / "sim" / "vk_probed_system.sv"
+def probed_design(
+    config: Config, patches: Sequence[Patch] = (), opcode: int = DEFAULT_OPCODE
+) -> Design:
+    system, probes = (
+        system_design(config, patches, opcode),
+        HARDWARE / "sim" / "vk_probed_system.sv",
+    )
     return dataclasses.replace(system, top=probes.stem, files=(*system.files, probes))
 
 
-def build_simulator(config: Config, patches: Sequence[Patch] = ()) -> Path:
+def build_simulator(
+    config: Config, patches: Sequence[Patch] = (), opcode: int = DEFAULT_OPCODE
+) -> Path:
     """The cached simulator of one configuration."""
-    return verilate(probed_design(config, patches), HARDWARE / "sim" / "system.cpp", "-O2")
+    return verilate(probed_design(config, patches, opcode), HARDWARE / "sim" / "system.cpp", "-O2")
 
 
 _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
@@ -68,6 +77,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "system_reset": (None, [c_void_p]),
     "system_load": (None, [c_void_p, c_uint32, c_char_p, c_uint32]),
     "system_peek": (c_bool, [c_void_p, c_uint32, c_char_p, c_uint32]),
+    "system_register": (c_uint32, [c_void_p, c_uint32]),
     "system_run": (c_int, [c_void_p, c_uint64]),
 }
 
@@ -76,6 +86,8 @@ class Simulator(Machine):
     """The simulated system, holding one program.
 
     With `wait_states`, a seed other than 0, each memory withholds half its grants and responses.
+    With `one_wait_state`, each memory instead answers every access one cycle late. With
+    `interrupt_interval`, interrupts are requested at random, so many cycles apart on average.
     """
 
     def __init__(
@@ -86,9 +98,14 @@ class Simulator(Machine):
         seed: int | None = None,
         steps: Mapping[str, str] | None = None,
         wait_states: int = 0,
+        one_wait_state: bool = False,
+        interrupt_interval: int = 0,
         entropy_interval: int = ENTROPY_CYCLES_PER_WORD,
         patches: Sequence[Patch] = (),
+        opcode: int = DEFAULT_OPCODE,
     ) -> None:
+        if wait_states and one_wait_state:
+            raise ValueError("wait states are either random or fixed, not both")
         self.image = Image.read(elf, "RISC-V")
         self.console = bytearray()
         """All that the program has printed."""
@@ -97,8 +114,13 @@ class Simulator(Machine):
         """Words that the source gives, in this order, before it gives random ones."""
         self._steps = StepTable(self.image, steps or {})
         self._actions: dict[int, Callable[[int], None]] = {}
-        self._state = _State(wait_seed=wait_states, entropy_interval=entropy_interval)
-        self._native = bind(build_simulator(config, patches), _SIGNATURES)
+        self._state = _State(
+            wait_seed=wait_states,
+            one_wait_state=one_wait_state,
+            interrupt_interval=interrupt_interval,
+            entropy_interval=entropy_interval,
+        )
+        self._native = bind(build_simulator(config, patches, opcode), _SIGNATURES)
         self._system = self._native.system_new(ctypes.byref(self._state))
         weakref.finalize(self, self._native.system_delete, self._system)
         for segment in self.image.segments:
@@ -113,6 +135,20 @@ class Simulator(Machine):
     def now(self) -> int:
         """The cycles since reset."""
         return int(self._state.cycles)
+
+    @property
+    def custom_instructions(self) -> int:
+        """Those that the coprocessor has finished since reset."""
+        return int(self._state.custom_done)
+
+    @property
+    def interrupted_instructions(self) -> int:
+        """How often since reset the core took an interrupt with a custom instruction under way."""
+        return int(self._state.custom_interrupted)
+
+    def read_registers(self) -> list[int]:
+        """x0 to x31 as they are now, for an action of `on_entry`."""
+        return [self._native.system_register(self._system, index) for index in range(32)]
 
     def write_memory(self, address: int, data: bytes) -> None:
         """Into the first data memory."""

@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from veilkem.errors import InputError
+from veilkem.errors import CheckError, InputError
 from veilkem.lab.rtl.simulator import Simulator, build_simulator
 from veilkem.lab.rtl.system import Config
 from veilkem.lab.subjects.steps import STEP_OF_FUNCTION, Steps
-from veilkem.lab.subjects.subject import Accelerator, Build, Firmware, Subject
+from veilkem.lab.subjects.subject import (
+    HARNESSES,
+    Accelerator,
+    Build,
+    Firmware,
+    Subject,
+    scheme_defines,
+)
 from veilkem.lab.targets.device import Driver, kem_firmware
 from veilkem.lab.targets.target import Target
 from veilkem.lab.toolchain.build import require_toolchain
@@ -19,6 +26,12 @@ from veilkem.schemes import Scheme
 if TYPE_CHECKING:  # Counting cycles needs no NumPy.
     from veilkem.lab.rtl.toggles.plan import ToggleTraces
     from veilkem.lab.tvla.source import Simulation
+
+
+def timed_firmware(scheme: Scheme, shares: int) -> Firmware:
+    return Firmware(
+        [HARNESSES / "timed_sections.c"], Build(shares), scheme_defines(scheme), ["main"]
+    )
 
 
 class Riscv(Target):
@@ -50,6 +63,15 @@ class Riscv(Target):
     def open(self, scheme: Scheme, shares: int, seed: int | None, steps: Steps) -> Driver:
         return RiscvDevice(scheme, shares, self, seed=seed, steps=steps)
 
+    def longest_section(self, scheme: Scheme, shares: int, seed: int) -> int:
+        """In cycles, of a key generation, an encapsulation and a decapsulation."""
+        system = Simulator(
+            self.build(timed_firmware(scheme, shares)), self.config(shares), seed=seed
+        )
+        if system.call("main").result:
+            raise CheckError(f"an operation of {scheme.name} failed while its sections were timed")
+        return int.from_bytes(system.read("longest"), "little")
+
     def trace(self, subject: Subject, settings: Simulation) -> ToggleTraces:
         from veilkem.lab.rtl.toggles.accelerator_bench import AcceleratorBench
         from veilkem.lab.rtl.toggles.plan import ToggleTraces
@@ -79,8 +101,10 @@ class RiscvDevice(Simulator, Driver):
         *,
         seed: int | None = None,
         steps: Steps = STEP_OF_FUNCTION,
-        wait_states: int = 0,
+        code: Firmware | None = None,
+        **options: Any,
     ) -> None:
-        config, elf = target.config(shares), target.build(kem_firmware(scheme, shares))
-        super().__init__(elf, config, seed=seed, steps=steps, wait_states=wait_states)
+        """`code` is a variant of `kem_firmware`, and `options` are those of `Simulator`."""
+        config, elf = target.config(shares), target.build(code or kem_firmware(scheme, shares))
+        super().__init__(elf, config, seed=seed, steps=steps, **options)
         self._set_up(shares)
