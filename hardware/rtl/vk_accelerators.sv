@@ -1,4 +1,8 @@
 // All the accelerators: the coprocessor on the core's instruction port, and the NTT unit on its bus.
+//
+// A pulse on zeroize_i clears every share in them, while zeroizing_o is high. From then until reset
+// they answer nothing, so an operation under way stalls and cannot go on with the cleared data.
+// docs/hardware-safety.md is the manual.
 module vk_accelerators #(
     parameter bit Masked = 1'b1
 ) (
@@ -32,14 +36,34 @@ module vk_accelerators #(
     output logic [31:0] bus_rdata_o
 );
 
-  assign zeroizing_o = zeroize_i;
+  // The NTT unit takes longest: up to 16 cycles to drain, and then one for each row of its banks.
+  localparam int unsigned ZeroizeCycles = 16 + 2 ** vk_ntt_pkg::MostLogN;
 
-  vk_coprocessor #(.Masked(Masked)) u_coprocessor (.*);
+  logic locked_q;
+  logic [$clog2(ZeroizeCycles)-1:0] elapsed_q;
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) begin
+      {locked_q, zeroizing_o, elapsed_q} <= '0;
+    end else if (zeroize_i) begin
+      {locked_q, zeroizing_o} <= '1;
+      elapsed_q <= '0;
+    end else if (zeroizing_o) begin
+      zeroizing_o <= 32'(elapsed_q) != ZeroizeCycles - 1;
+      elapsed_q <= elapsed_q + 1'b1;
+    end
+  end
+
+  vk_coprocessor #(.Masked(Masked)) u_coprocessor (
+      .clear_i(zeroizing_o),
+      .req_i  (req_i && !locked_q),
+      .*
+  );
 
   vk_ntt_unit u_ntt (
       .clk_i,
       .rst_ni,
-      .req_i   (bus_req_i),
+      .clear_i (zeroizing_o),
+      .req_i   (bus_req_i && !locked_q),
       .gnt_o   (bus_gnt_o),
       .addr_i  (bus_addr_i),
       .we_i    (bus_we_i),
@@ -47,5 +71,34 @@ module vk_accelerators #(
       .rvalid_o(bus_rvalid_o),
       .rdata_o (bus_rdata_o)
   );
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = rst_ni !== 1'b1;
+
+  logic granted_q, zeroized_q;
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) {granted_q, zeroized_q} <= '0;
+    else {granted_q, zeroized_q} <= {bus_gnt_o, zeroized_q || zeroize_i};
+  end
+
+  instruction_stands: assert property (@(posedge clk_i) disable iff (in_reset)
+      req_i && !done_o |=> locked_q || (req_i && $stable({funct7_i, funct3_i, rs1_i, rs2_i})))
+    else $error("an instruction changed or left before it was done");
+  access_stands: assert property (@(posedge clk_i) disable iff (in_reset)
+      bus_req_i && !bus_gnt_o |=>
+      locked_q || (bus_req_i && $stable({bus_addr_i, bus_we_i, bus_we_i ? bus_wdata_i : '0})))
+    else $error("a bus access changed or left before its grant");
+  answers_are_asked_for: assert property (@(posedge clk_i) disable iff (in_reset)
+      (req_i || !done_o) && (done_o || result_o == '0) &&
+      (bus_req_i || !bus_gnt_o) && (bus_rvalid_o || bus_rdata_o == '0))
+    else $error("an answer came without a request, or data without an answer");
+  one_response_per_grant: assert property (@(posedge clk_i) disable iff (in_reset)
+      bus_rvalid_o == granted_q)
+    else $error("a bus response did not come in the cycle after its grant");
+  silent_after_zeroize: assert property (@(posedge clk_i) disable iff (in_reset)
+      zeroized_q |-> !done_o && !bus_gnt_o && !entropy_ready_o)
+    else $error("the accelerators answered between a zeroize and a reset");
+`endif
 
 endmodule

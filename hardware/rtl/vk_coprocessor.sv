@@ -3,11 +3,15 @@
 // req_i and the operands stand until done_o, which may come in the same cycle. The core reaches
 // one share at a time: the other's gates are held shut by a register, and both are shut for a cycle
 // in between, so no glitch or transition on the way to the core joins the two.
+//
+// clear_i, held for 266 cycles without a request, leaves no share and no mask. Each share goes as
+// it does in an instruction: zeros are shifted into the Keccak states, and the queues are wiped.
 module vk_coprocessor #(
     parameter bit Masked = 1'b1
 ) (
     input  logic        clk_i,
     input  logic        rst_ni,
+    input  logic        clear_i,
     input  logic        req_i,
     input  logic [6:0]  funct7_i,
     input  logic [2:0]  funct3_i,
@@ -33,7 +37,7 @@ module vk_coprocessor #(
   vk_keccak_unit #(.Masked(Masked)) u_keccak (
       .clk_i,
       .rst_ni,
-      .shift_i     (instruction == KeccakShift ? open : '0),
+      .shift_i     (clear_i ? 2'b11 : instruction == KeccakShift ? open : '0),
       .word_i      (keccak_in),
       .word_o      (keccak_out),
       .complete_i  (instruction == KeccakRound),
@@ -82,6 +86,7 @@ module vk_coprocessor #(
     vk_mask_source u_source (
         .clk_i,
         .rst_ni,
+        .clear_i,
         .seed_i     (seed),
         .seed_word_i(rs1_i ^ entropy_i),
         .valid_o    (source_valid),
@@ -94,17 +99,18 @@ module vk_coprocessor #(
     vk_mask_buffer u_buffer (
         .clk_i,
         .rst_ni,
-        .source_valid_i(source_valid && !seed),
+        .source_valid_i(source_valid && !seed && !clear_i),
         .source_i      (source_mask),
         .source_take_o (source_take),
         .level_o       (mask_level),
         .masks_o       (masks),
-        .take_i        (seed || mask_read || keccak_take || alu_take)
+        .take_i        (clear_i || seed || mask_read || keccak_take || alu_take)
     );
 
     vk_masked_alu u_alu (
         .clk_i,
         .rst_ni,
+        .clear_i,
         .req_i,
         .instruction_i({funct7_i, funct3_i}),
         .done_o       (alu_done),
@@ -121,6 +127,7 @@ module vk_coprocessor #(
     };
     vk_bit_slicer u_slicer (
         .clk_i,
+        .clear_i,
         .reset_i      (instruction == SliceReset),
         .write_word_i (instruction == SliceWriteWord),
         .read_plane_i (instruction == SliceReadPlane),
@@ -132,10 +139,42 @@ module vk_coprocessor #(
 
     assign masked_done = (opening && open == '0) || seed || mask_read || alu_done || slicing;
     assign result_o = from_share[0] | from_share[1] | sliced | (mask_read ? mask : '0);
+
+`ifndef SYNTHESIS
+    logic in_reset;
+    assign in_reset = rst_ni !== 1'b1;
+
+    // As the units' own ports see it.
+    logic [3:0] mask_users;
+    assign mask_users = {
+      u_alu.u_adder.valid_i, u_alu.u_tree.add_i, u_keccak.g_masked.u_chi.step_i, mask_read
+    };
+
+    one_share_open: assert property (@(posedge clk_i) disable iff (in_reset)
+        $onehot0(open))
+      else $error("both shares are open");
+    shut_between_shares: assert property (@(posedge clk_i) disable iff (in_reset)
+        open != '0 |=> open == '0 || $stable(open))
+      else $error("one share opened in the cycle in which the other shut");
+    shut_share_is_cut_off: assert property (@(posedge clk_i) disable iff (in_reset)
+        (open[0] || {alu_in[0], from_share[0]} == '0) &&
+        (open[1] || {alu_in[1], from_share[1]} == '0))
+      else $error("a word passed the gate of a shut share");
+    masks_serve_one_unit: assert property (@(posedge clk_i) disable iff (in_reset)
+        $onehot0(mask_users))
+      else $error("two units used the same masks at once");
+    masks_are_there: assert property (@(posedge clk_i) disable iff (in_reset)
+        (mask_users == '0 || mask_level[0]) && (!mask_users[2] || mask_level[3]) &&
+        (!mask_users[3] || mask_level[5]))
+      else $error("a unit ran without all its masks");
+    masks_are_spent: assert property (@(posedge clk_i) disable iff (in_reset)
+        mask_users != '0 |-> u_buffer.take_i)
+      else $error("used masks stayed in the buffer, to serve again");
+`endif
   end else begin : g_public
     logic unused;
     assign unused = ^{entropy_valid_i, entropy_i, keccak_take, keccak_out[1]};
-    assign {open, keccak_in} = {2'b01, 32'd0, rs1_i};
+    assign {open, keccak_in} = {2'b01, 32'd0, clear_i ? 32'd0 : rs1_i};
     assign {mask_valid, mask, masked_done, entropy_ready_o} = '0;
     assign result_o = instruction == KeccakShift ? keccak_out[0] : '0;
   end

@@ -60,6 +60,13 @@ class System {
   public:
     explicit System(State &state) : state(state) {}
 
+    // Assertions and the model's destructor use the thread's context, which may have been that of
+    // another system, since deleted.
+    System *use() {
+        Verilated::threadContextp(&context);
+        return this;
+    }
+
     void load(uint32_t address, uint32_t word) {
         top.rst_ni = 0;
         top.eval();
@@ -207,14 +214,14 @@ System *system_new(void *state) {
 }
 
 void system_delete(System *system) {
-    delete system;
+    delete system->use();
 }
 
 // Puts the system in reset.
 void system_load(System *system, uint32_t address, const uint32_t *words, uint32_t count) {
     const CrashGuard guard;
     for (uint32_t i = 0; i < count; i++) {
-        system->load(address + 4 * i, words[i]);
+        system->use()->load(address + 4 * i, words[i]);
     }
 }
 
@@ -222,7 +229,7 @@ void system_load(System *system, uint32_t address, const uint32_t *words, uint32
 bool system_peek(System *system, uint32_t address, uint32_t *words, uint32_t count) {
     const CrashGuard guard;
     for (uint32_t i = 0; i < count; i++) {
-        if (!system->peek(address + 4 * i, words[i])) {
+        if (!system->use()->peek(address + 4 * i, words[i])) {
             return false;
         }
     }
@@ -231,17 +238,17 @@ bool system_peek(System *system, uint32_t address, uint32_t *words, uint32_t cou
 
 uint32_t system_register(System *system, uint32_t index) {
     const CrashGuard guard;
-    return system->read_register(index);
+    return system->use()->read_register(index);
 }
 
 void system_reset(System *system) {
     const CrashGuard guard;
-    system->reset();
+    system->use()->reset();
 }
 
 int system_run(System *system, uint64_t until) {
     const CrashGuard guard;
-    return system->run(until);
+    return system->use()->run(until);
 }
 }
 #pragma GCC visibility pop

@@ -52,6 +52,10 @@ void *bench_port(Bench *bench, const char *name) {
     return nullptr;
 }
 
+void bench_stop_asserting(Bench *bench) {
+    bench->context.assertOn(false);
+}
+
 void bench_settle(Bench *bench) {
     const CrashGuard guard;
     bench->top->eval();

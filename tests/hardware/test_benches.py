@@ -116,6 +116,7 @@ QUICK = "the longest carry chain breaks"
 def test_a_planted_fault_is_caught(name):
     design, test = FAULTS[name]
     bench = Testbench(design)
+    bench.stop_asserting()  # the test itself must notice
     if "rst_ni" in bench.widths:
         bench.reset(adder.LATENCY)
     with pytest.raises(AssertionError):
@@ -128,7 +129,7 @@ def test_every_fault_can_still_be_planted():
 
 
 def test_every_module_has_a_bench():
-    """The NTT unit has its own controls. Each other module needs a fault in FAULTS."""
+    """The NTT unit and the wrapper have their own controls. Others need a fault in FAULTS."""
     reached = {patch.file for design, _ in FAULTS.values() for patch in design.patches}
-    reached |= Design("vk_ntt_unit").sources().keys()
+    reached |= Design("vk_ntt_unit").sources().keys() | {"vk_accelerators.sv"}
     assert reached == {path.name for path in (HARDWARE / "rtl").rglob("*.sv")}

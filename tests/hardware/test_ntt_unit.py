@@ -228,7 +228,7 @@ def test_no_trace_of_the_data_in_time_or_state(unit, q, early):
 def test_controls():
     """A unit whose reads do not clear, and whose lifted product is not fully reduced."""
     faulty = Unit(
-        Patch("vk_ntt_datapath.sv", ".write_i    (taken || (", ".write_i    (("),
+        Patch("vk_ntt_datapath.sv", ".write_i    (cleared || (", ".write_i    (("),
         Patch("vk_ntt_multiplier.sv", "coeff_t'(folded_q[FoldedWidth-1:Width])", "'0"),
     )
     assert what_is_left(faulty, 12289, False, 1) != what_is_left(faulty, 12289, False, 3)

@@ -129,8 +129,9 @@ def traps(system, instruction):
     try:
         system.call("one_instruction", limit=400)
     except CheckError as error:
-        # An instruction may well wait for ever, for operands or masks that nobody gave.
-        assert re.search("an illegal instruction in one_instruction|cycle limit", str(error))
+        # An instruction may wait for ever, or fail an assertion, for want of operands or masks.
+        causes = "an illegal instruction in one_instruction|cycle limit|no_underflow"
+        assert re.search(causes, str(error))
         return "illegal" in str(error)
     return False
 

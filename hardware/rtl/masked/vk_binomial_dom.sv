@@ -62,7 +62,7 @@ module vk_binomial_dom #(
     if (b + 1 < Bits) begin : g_carry
       logic [Lanes-1:0] mask_q;
       vk_flop #(.Width(Lanes)) u_mask (
-          .clk_i, .clear_i(wave_q[b]), .en_i(add_i), .d_i(masks_i[b+1]), .q_o(mask_q)
+          .clk_i, .clear_i(wave_q[b] || clear_i), .en_i(add_i), .d_i(masks_i[b+1]), .q_o(mask_q)
       );
       vk_dom_and #(.Width(Lanes)) u_and (
           .clk_i,
@@ -75,5 +75,14 @@ module vk_binomial_dom #(
       );
     end
   end
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = rst_ni !== 1'b1;
+
+  tree_is_free: assert property (@(posedge clk_i) disable iff (in_reset)
+      $onehot0({busy_o, clear_i, add_i, shift_i}))
+    else $error("the tree got a request while it had another");
+`endif
 
 endmodule

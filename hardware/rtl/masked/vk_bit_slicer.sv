@@ -6,6 +6,7 @@
 // out, or the other way round, lowest first. One request at a time, each of one cycle.
 module vk_bit_slicer (
     input  logic        clk_i,
+    input  logic        clear_i,        // empties it, and keeps the width
     input  logic        reset_i,        // data_i[4:0] is the width
     input  logic        write_word_i,
     input  logic        read_plane_i,
@@ -48,8 +49,8 @@ module vk_bit_slicer (
   end
 
   always_ff @(posedge clk_i) begin
-    if (reset_i) begin
-      kind_q <= kind_d;
+    if (reset_i) kind_q <= kind_d;
+    if (reset_i || clear_i) begin
       bits_q <= '0;
     end else if (write_word_i || read_word_i) begin
       bits_q <= {data_i, bits_q[Bits-1:32]};

@@ -30,4 +30,14 @@ module vk_mask_buffer #(
       .q_o(masks_o[Words-1:1])
   );
 
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = rst_ni !== 1'b1;
+
+  taken_masks_are_gone: assert property (@(posedge clk_i) disable iff (in_reset)
+      take_i |=> level_o == Words'($past(source_take_o)) &&
+                 masks_o == (32 * Words)'($past(source_take_o ? source_i : '0)))
+    else $error("the buffer kept a mask after it was taken");
+`endif
+
 endmodule

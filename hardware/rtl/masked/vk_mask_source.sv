@@ -3,9 +3,13 @@
 // Each seed_i adds the next word to the key, by XOR, so a weak seed cannot spoil a good key. Masks
 // come only after whole seeds of eight words, and a seed discards those that were waiting. The
 // block counter goes on from seed to seed, so no block is made twice even if the key stays.
+//
+// clear_i, held for ten cycles, shifts the key out and puts its zeros in both blocks. No masks come
+// after it until a whole seed, so none come from the zero key.
 module vk_mask_source (
     input  logic        clk_i,
     input  logic        rst_ni,
+    input  logic        clear_i,
     input  logic        seed_i,
     input  logic [31:0] seed_word_i,
     output logic        valid_o,
@@ -55,6 +59,9 @@ module vk_mask_source (
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
       {key_q, seeded_q, keyed_q, working_q, half_q, left_q, counter_q} <= '0;
+    end else if (clear_i) begin
+      key_q <= {32'd0, key_q[7:1]};
+      {seeded_q, keyed_q, working_q, left_q} <= '0;
     end else if (seed_i) begin
       key_q <= {key_q[0] ^ seed_word_i, key_q[7:1]};
       seeded_q <= seeded_q + 3'd1;
@@ -73,13 +80,33 @@ module vk_mask_source (
   end
 
   always_ff @(posedge clk_i) begin
-    if (begin_block) {work_q, work_counter_q} <= {96'd0, counter_q, key_q, Sigma, counter_q};
-    else if (half_q != HalfRounds) work_q <= work_d;
-    if (hand_over) {ready_q, ready_counter_q} <= {work_q, work_counter_q};
+    if (begin_block || clear_i) begin
+      {work_q, work_counter_q} <= {96'd0, counter_q, key_q, Sigma, counter_q};
+    end else if (half_q != HalfRounds) begin
+      work_q <= work_d;
+    end
+    if (hand_over || clear_i) {ready_q, ready_counter_q} <= {work_q, work_counter_q};
   end
 
   // The block's input is added word by word, on the way out.
   assign ready_input = {96'd0, ready_counter_q, key_q, Sigma};
   assign mask_o = ready_q[4'(-left_q)] + ready_input[4'(-left_q)];
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = rst_ni !== 1'b1;
+
+  // The place of a word in the stream: its block, and its number in the block.
+  logic [36:0] place, fresh_from_q;
+  assign place = {1'b0, ready_counter_q, 4'(-left_q)};
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) fresh_from_q <= '0;
+    else if (take_i) fresh_from_q <= place + 1'b1;
+  end
+
+  stream_moves_on: assert property (@(posedge clk_i) disable iff (in_reset)
+      take_i |-> valid_o && place >= fresh_from_q)
+    else $error("the source gave a word of its stream twice, or one that was not ready");
+`endif
 
 endmodule

@@ -1,8 +1,11 @@
 // The two share queues, and the secure adder and binomial tree that work from them and back into
 // them. An instruction is held until done_o; additions then go on in the background.
+//
+// clear_i, without a request, is a ShareWipe that also drops the first operand of an addition.
 module vk_masked_alu (
     input  logic             clk_i,
     input  logic             rst_ni,
+    input  logic             clear_i,
     input  logic             req_i,
     input  logic [9:0]       instruction_i,
     output logic             done_o,         // never for another unit's instruction
@@ -44,8 +47,10 @@ module vk_masked_alu (
         default: ;
       endcase
     end
+    if (clear_i) wipe = !tree_busy && !adder_busy;
   end
-  assign done_o = add || count_up || copy || reset || write || read || (wipe && &wiped_q);
+  assign done_o = add || count_up || copy || reset || write || read ||
+                  (req_i && wipe && &wiped_q);
   assign mask_take_o = add || count_up;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -69,7 +74,9 @@ module vk_masked_alu (
         .arriving_o(arriving[s]),
         .word_o    (word_o[s])
     );
-    vk_flop u_first (.clk_i, .clear_i(add), .en_i(take_first), .d_i(word_o[s]), .q_o(first_q[s]));
+    vk_flop u_first (
+        .clk_i, .clear_i(add || clear_i), .en_i(take_first), .d_i(word_o[s]), .q_o(first_q[s])
+    );
     vk_flop #(.Width(1)) u_carry (
         .clk_i, .clear_i(wipe), .en_i(sum_valid), .d_i(carry[s]), .q_o(carry_q[s])
     );
@@ -104,5 +111,20 @@ module vk_masked_alu (
 
   logic unused;
   assign unused = ^{masks_i[5][31:2], mask_level_i[4], mask_level_i[2:0]};
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = rst_ni !== 1'b1;
+
+  logic [1:0] wanted;
+  assign wanted = (read ? open_i : '0) | {2{take_first || add || count_up}};
+
+  no_underflow: assert property (@(posedge clk_i) disable iff (in_reset)
+      (wanted & ~filled) == '0)
+    else $error("a word was taken from an empty queue");
+  one_writer_per_queue: assert property (@(posedge clk_i) disable iff (in_reset)
+      $onehot0({write, sum_valid, copy, wipe}))
+    else $error("two words went to a queue at once");
+`endif
 
 endmodule

@@ -125,4 +125,13 @@ module vk_secure_adder #(
   assign {carry_o[0], sum_o[0]} = result_q[0] ^ result_q[1];
   assign {carry_o[1], sum_o[1]} = result_q[2];
 
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = rst_ni !== 1'b1;
+
+  additions_are_apart: assert property (@(posedge clk_i) disable iff (in_reset)
+      valid_i |-> !valid_q[0])
+    else $error("two additions started in consecutive cycles");
+`endif
+
 endmodule

@@ -33,4 +33,13 @@ module vk_share_queue (
     word_o <= cells[read_d[7:0]];
   end
 
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = rst_ni !== 1'b1;
+
+  no_overflow: assert property (@(posedge clk_i) disable iff (in_reset)
+      push_i |-> 9'(write_q - read_d) < 9'd256)
+    else $error("a word was pushed into a full queue");
+`endif
+
 endmodule

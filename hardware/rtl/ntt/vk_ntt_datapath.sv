@@ -14,6 +14,7 @@ module vk_ntt_datapath
   input  cell_t    cursor_i,
   input  logic     take_i,
   input  logic     take_other_i,
+  input  logic     sweep_i,  // clears both, and reads neither
   output coeff_t   taken_o,
   output coeff_t   taken_other_o,
 
@@ -64,8 +65,9 @@ module vk_ntt_datapath
   end
 
   for (genvar bank = 0; bank < 2; bank++) begin : gen_bank
-    logic taken, given_lower, due_lower;
+    logic taken, cleared, given_lower, due_lower;
     assign taken = take_i && (take_other_i || ^cursor_i == 1'(bank));
+    assign cleared = taken || sweep_i;
     assign given_lower = given.lower_bank == 1'(bank);
     assign due_lower = due.lower_bank == 1'(bank);
 
@@ -75,8 +77,8 @@ module vk_ntt_datapath
       .read_i     (taken || (given_lower ? step_i.reads_lower : given.has_upper)),
       .read_row_i (taken ? cursor_i[MostLogN:1] : given_lower ? given.lower_row : given.upper_row),
       .data_o     (bank_data[bank]),
-      .write_i    (taken || (due_lower ? due.kind != StepNone : due.has_upper)),
-      .write_row_i(taken ? cursor_i[MostLogN:1] : due_lower ? due.lower_row : due.upper_row),
+      .write_i    (cleared || (due_lower ? due.kind != StepNone : due.has_upper)),
+      .write_row_i(cleared ? cursor_i[MostLogN:1] : due_lower ? due.lower_row : due.upper_row),
       .data_i     (due_lower ? lower : upper)
     );
   end

@@ -9,6 +9,7 @@ module vk_ntt_sequencer
 (
   input  logic     clk_i,
   input  logic     rst_ni,
+  input  logic     stop_i,  // drops the command
   input  shape_t   shape_i,
   input  coeff_t   factor_i,
   input  logic     start_i,
@@ -90,6 +91,9 @@ module vk_ntt_sequencer
     if (!rst_ni) begin
       command_q <= '0;
       {step_q, block_q, span_q, blocks_q} <= '0;
+    end else if (stop_i) begin
+      command_q <= '0;
+      {step_q, block_q} <= '0;
     end else if (start_i) begin
       command_q <= command_i;
       span_q <= command_i.op == OpForward ? half_n : least_span;

@@ -4,11 +4,15 @@
 // An access waits for its grant until what came before cannot disturb it, so software never polls.
 // No timing or address depends on a coefficient. Reading a cell clears it, and every register on
 // the way of a coefficient returns to zero by itself.
+//
+// clear_i, without a request, ends a command and zeroes the factor. Once the last steps have
+// drained, it zeroes a pair of cells in each cycle, round and round. The table is public and stays.
 module vk_ntt_unit
   import vk_ntt_pkg::*;
 (
   input  logic        clk_i,
   input  logic        rst_ni,
+  input  logic        clear_i,
   input  logic        req_i,
   output logic        gnt_o,
   input  logic [15:0] addr_i,
@@ -29,7 +33,7 @@ module vk_ntt_unit
 
   register_e register;
   logic feeds, feeder_ready, feeder_busy, sequencer_busy, datapath_busy;
-  logic write, read, feed, take, in_pairs, write_table;
+  logic write, read, feed, take, in_pairs, write_table, sweep;
   coeff_t long_word;
 
   assign register = addr_i[15:6] == 0 && addr_i[1:0] == 0 ? register_e'(addr_i[5:2]) : RegUnused;
@@ -53,6 +57,7 @@ module vk_ntt_unit
   assign feed = gnt_o && feeds;
   assign take = read && register inside {PortOne, PortPair};
   assign write_table = write && register == PortTable;
+  assign sweep = clear_i && !datapath_busy;
   assign long_word = {high_q, wdata_i};
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -62,7 +67,8 @@ module vk_ntt_unit
       {cursor_q, factor_q, tag_q, commanded_q} <= '0;
     end else begin
       commanded_q <= commanded;
-      if (feed || take || write_table) cursor_q <= cursor_q + (in_pairs ? 2 : 1);
+      if (feed || take || write_table || sweep) cursor_q <= cursor_q + (in_pairs || sweep ? 2 : 1);
+      if (clear_i) factor_q <= '0;
       if (write) begin
         unique case (register)
           RegModulus: begin
@@ -105,6 +111,7 @@ module vk_ntt_unit
       read_high_q <= read && register == RegHigh;
       read_tag_q <= read && register == RegTag;
       if (write) high_q <= register == RegHigh ? wdata_i[Width-33:0] : '0;
+      if (clear_i) high_q <= '0;
     end
   end
 
@@ -112,6 +119,7 @@ module vk_ntt_unit
   logic [Width-33:0] taken_high_q;
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) taken_high_q <= '0;
+    else if (clear_i) taken_high_q <= '0;
     else if (rvalid_o) taken_high_q <= took_one_q ? taken[Width-1:32] : '0;
   end
 
@@ -144,6 +152,7 @@ module vk_ntt_unit
   vk_ntt_sequencer u_sequencer (
     .clk_i,
     .rst_ni,
+    .stop_i         (clear_i),
     .shape_i        (shape_q),
     .factor_i       (factor_q),
     .start_i        (write && register == RegCommand),
@@ -162,10 +171,21 @@ module vk_ntt_unit
     .cursor_i     (cursor_q),
     .take_i       (take),
     .take_other_i (in_pairs),
+    .sweep_i      (sweep),
     .taken_o      (taken),
     .taken_other_o(taken_other),
     .write_table_i(write_table),
     .twiddle_i    (long_word)
   );
+
+`ifndef SYNTHESIS
+  logic in_reset;
+  assign in_reset = rst_ni !== 1'b1;
+
+  datapath_has_one_user: assert property (@(posedge clk_i) disable iff (in_reset)
+      $onehot0({fed_step.kind != StepNone, sequenced_step.kind != StepNone, take}) &&
+      !(take && datapath_busy))
+    else $error("two users met in the NTT unit's datapath");
+`endif
 
 endmodule

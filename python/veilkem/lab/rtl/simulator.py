@@ -18,10 +18,9 @@ from typing import Any
 from veilkem.errors import CheckError
 from veilkem.lab.rtl.design import HARDWARE, Design, Patch
 from veilkem.lab.rtl.system import DEFAULT_OPCODE, Config, system_design
-from veilkem.lab.rtl.verilator import verilate
+from veilkem.lab.rtl.verilator import bind_model, verilate
 from veilkem.lab.toolchain.image import Image
 from veilkem.lab.toolchain.machine import MAX_STEPS, MEASURED, Machine, Run, StepTable
-from veilkem.lab.toolchain.native import bind
 
 ENTROPY_CYCLES_PER_WORD = 53
 """The pace of the simulated source: that of the generator beside the emulated Cortex-M4."""
@@ -120,7 +119,7 @@ class Simulator(Machine):
             interrupt_interval=interrupt_interval,
             entropy_interval=entropy_interval,
         )
-        self._native = bind(build_simulator(config, patches, opcode), _SIGNATURES)
+        self._native = bind_model(build_simulator(config, patches, opcode), _SIGNATURES)
         self._system = self._native.system_new(ctypes.byref(self._state))
         weakref.finalize(self, self._native.system_delete, self._system)
         for segment in self.image.segments:

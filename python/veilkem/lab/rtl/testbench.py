@@ -10,11 +10,11 @@ bench.tick()
 
 import ctypes
 from types import SimpleNamespace
-from typing import Self
+from typing import Any, Self
 
 from veilkem.errors import CheckError
 from veilkem.lab.rtl.design import HARDWARE, Design
-from veilkem.lab.rtl.verilator import verilate
+from veilkem.lab.rtl.verilator import bind_model, verilate
 
 _HARNESS = HARDWARE / "sim" / "testbench.cpp"
 _SEED = 1
@@ -24,19 +24,21 @@ _Port = ctypes.Array[ctypes.c_char]
 
 class Testbench:
     """Inputs start at zero, and registers and memories with random contents. Ports are packed, of
-    any width, and hold Python integers."""
+    any width, and hold Python integers. A failed assertion of the RTL raises CheckError."""
 
     __test__ = False
 
     def __init__(self, design: Design) -> None:
         pointer = ctypes.c_void_p
         model = verilate(design, _HARNESS, "-O0", random_start=True)
-        self._library = library = ctypes.CDLL(str(model))
+        running: dict[str, tuple[Any, list[Any]]] = {
+            "bench_settle": (None, [pointer]),
+            "bench_run": (ctypes.c_long, [pointer, pointer, pointer, ctypes.c_long]),
+        }
+        self._library = library = bind_model(model, running)
         library.bench_open.restype = library.bench_port.restype = pointer
         library.bench_state.restype = pointer
         library.bench_ports.restype = ctypes.c_char_p
-        library.bench_run.restype = ctypes.c_long
-        library.bench_run.argtypes = [pointer, pointer, pointer, ctypes.c_long]
         self._bench = pointer(library.bench_open(_SEED))
         self.cycles = 0
         self.widths: dict[str, int] = {}
@@ -90,6 +92,10 @@ class Testbench:
         self.tick(cycles)
         self.poke(rst_ni=1)
         return self
+
+    def stop_asserting(self) -> None:
+        """Turns the RTL's assertions off, to see what the hardware does when a rule is broken."""
+        self._library.bench_stop_asserting(self._bench)
 
     def state(self) -> bytes:
         """Every register and memory, in no set order. To compare with others of this bench."""

@@ -1,18 +1,23 @@
 """Builds RTL and a C++ harness into a shared library, with Verilator."""
 
+import ctypes
 import functools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from veilkem.errors import CheckError
 from veilkem.lab.rtl.design import HARDWARE, Design
 from veilkem.lab.toolchain.cache import cached
+from veilkem.lab.toolchain.native import bind
 from veilkem.lab.toolchain.tools import ask_tool, require_programs, run_tool, tool_failure
 
 WAIVERS = HARDWARE / "sim" / "core.vlt"
 
 _CRASH_GUARD = HARDWARE / "sim" / "crash_guard.h"
+_ASSERTIONS = HARDWARE / "sim" / "assertions.cpp"
 
 _COMPILE = [
     *("g++", "-std=c++17", "-fPIC", "-fvisibility=hidden", "-w", "-pipe"),
@@ -24,6 +29,7 @@ _COMPILE = [
 _LINK = ["g++", "-shared", "-pthread", "-Wl,-z,defs"]
 _LIBRARIES = ["-Wl,--as-needed", "-latomic"]
 _CAUSE = "%Error|error:|undefined reference|cannot find"
+_FAILURE = re.compile(r"Assertion failed in (?:TOP\.)?(\S+): (.*)")
 _PORT = re.compile(r"VL_(IN|OUT)(?:8|16|64|W)?\(&(\w+),(\d+),(\d+)")
 
 
@@ -57,7 +63,26 @@ def verilate(
     command = _command(design, random_start)
     flags = [*_COMPILE, optimization, *_LINK, *_LIBRARIES]
     settings = repr([_versions(), command, flags, design.sources()])
-    return cached("model.so", [WAIVERS, _CRASH_GUARD, harness], settings, make)
+    return cached("model.so", [WAIVERS, _CRASH_GUARD, _ASSERTIONS, harness], settings, make)
+
+
+def bind_model(path: Path, signatures: Mapping[str, tuple[Any, Sequence[Any]]]) -> ctypes.CDLL:
+    """These functions of a model raise CheckError if an assertion of the RTL fails within them."""
+    library = bind(path, {**signatures, "model_failure": (ctypes.c_char_p, [])})
+    failure = library.model_failure
+    failure()  # Until it is first asked, a model ends the process at a failure.
+
+    def checked(result: Any, *_: Any) -> Any:
+        if report := failure():
+            text = " ".join(report.decode(errors="replace").split())
+            if found := _FAILURE.search(text):
+                raise CheckError(f"the RTL's assertion {found[1]} failed: {found[2]}")
+            raise CheckError(f"the RTL stopped its simulation: {text}")
+        return result
+
+    for name in signatures:
+        getattr(library, name).errcheck = checked
+    return library
 
 
 def generate(design: Design, folder: Path, *, random_start: bool = False) -> None:
@@ -78,12 +103,13 @@ def include_folders() -> list[Path]:
 def _command(design: Design, random_start: bool) -> list[str]:
     initial = "unique" if random_start else "fast"
     command = ["verilator", "--cc", "-O3", "--x-assign", "fast", "--x-initial", initial]
-    command += ["-Wno-fatal", "--output-split", "0", "--prefix", "Vtop", "--top", design.top]
+    command += ["--assert", "-Wno-fatal", "--output-split", "0"]
+    command += ["--prefix", "Vtop", "--top", design.top]
     return command + [f"-G{name}={value}" for name, value in design.parameters.items()]
 
 
 def _runtime() -> Path:
-    files = [_include() / "verilated.cpp", _include() / "verilated_threads.cpp"]
+    files = [_ASSERTIONS, _include() / "verilated.cpp", _include() / "verilated_threads.cpp"]
     settings = repr([_versions(), _COMPILE])
     return cached("runtime.o", files, settings, lambda d: _compile(d / "runtime", files, "-O1"))
 
