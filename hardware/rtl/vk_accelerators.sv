@@ -33,7 +33,19 @@ module vk_accelerators #(
     input  logic        bus_we_i,
     input  logic [31:0] bus_wdata_i,
     output logic        bus_rvalid_o,
-    output logic [31:0] bus_rdata_o
+    output logic [31:0] bus_rdata_o,
+
+    // An OBI master for the data memory, in use only while streaming_o is set. The core is then
+    // waiting for done_o, so the two can share its port.
+    output logic        streaming_o,
+    output logic        memory_req_o,
+    input  logic        memory_gnt_i,
+    output logic [31:0] memory_addr_o,
+    output logic        memory_we_o,
+    output logic [3:0]  memory_be_o,
+    output logic [31:0] memory_wdata_o,
+    input  logic        memory_rvalid_i,
+    input  logic [31:0] memory_rdata_i
 );
 
   // The NTT unit takes longest: up to 16 cycles to drain, and then one for each row of its banks.
@@ -53,9 +65,29 @@ module vk_accelerators #(
     end
   end
 
+  logic port_req, port_done;
+  logic [9:0] port_instruction;
+  logic [31:0] port_rs1, port_result;
+
+  vk_stream_unit u_stream (
+      .halt_i            (locked_q),
+      .instruction_i     ({funct7_i, funct3_i}),
+      .port_req_o        (port_req),
+      .port_instruction_o(port_instruction),
+      .port_rs1_o        (port_rs1),
+      .port_done_i       (port_done),
+      .port_result_i     (port_result),
+      .*
+  );
+
   vk_coprocessor #(.Masked(Masked)) u_coprocessor (
-      .clear_i(zeroizing_o),
-      .req_i  (req_i && !locked_q),
+      .clear_i (zeroizing_o),
+      .req_i   (port_req && !locked_q),
+      .funct7_i(port_instruction[9:3]),
+      .funct3_i(port_instruction[2:0]),
+      .rs1_i   (port_rs1),
+      .done_o  (port_done),
+      .result_o(port_result),
       .*
   );
 

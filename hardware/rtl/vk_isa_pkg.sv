@@ -24,12 +24,15 @@ package vk_isa_pkg;
     ShareRead       = {7'h18, 3'd2},
     ShareWipe       = {7'h18, 3'd3},
     MaskSeed        = {7'h19, 3'd0},
-    MaskRead        = {7'h19, 3'd1}
+    MaskRead        = {7'h19, 3'd1},
+    StreamShape     = {7'h1A, 3'd0},
+    StreamConstants = {7'h1A, 3'd1},
+    StreamRun       = {7'h1A, 3'd2}
   } instruction_e;
 
   function automatic logic is_defined(logic [6:0] funct7, logic [2:0] funct3, logic masked);
     case ({funct7, funct3})
-      KeccakRound, KeccakLinear, KeccakShift: return 1'b1;
+      KeccakRound, KeccakLinear, KeccakShift, StreamShape, StreamConstants, StreamRun: return 1'b1;
       BinomialAdd, BinomialAddNot, BinomialCopy, BinomialReset,
       SliceWriteWord, SliceReadPlane, SliceWritePlane, SliceReadWord, SliceReset,
       ChiRefresh, ChiCompute, Add, AddCarry,

@@ -45,9 +45,9 @@ module vk_system
     output logic        fault_o           // until reset: an access that nothing answers
 );
 
-  request_t fetch, data, requests[Targets];
+  request_t fetch, from_core, from_stream, data, requests[Targets];
   response_t fetched, response, responses[Targets];
-  logic fetch_gnt, data_gnt, data_waiting, data_fault;
+  logic streaming, fetch_gnt, data_gnt, data_waiting, data_fault;
   logic [Targets-1:0] select, gnt;
   hold_t code_hold_q, data_hold_q;
 
@@ -78,10 +78,10 @@ module vk_system
       .fetch_o        (fetch),
       .fetch_gnt_i    (fetch_gnt),
       .fetched_i      (fetched),
-      .data_o         (data),
-      .data_gnt_i     (data_gnt),
-      .data_i         (response),
-      .data_waiting_i (data_waiting),
+      .data_o         (from_core),
+      .data_gnt_i     (data_gnt && !streaming),
+      .data_i         (streaming ? '0 : response),
+      .data_waiting_i (data_waiting && !streaming),
       .custom_req_o   (custom_req),
       .funct7_o       (funct7),
       .funct3_o       (funct3),
@@ -105,6 +105,9 @@ module vk_system
       .load_addr_i,
       .load_data_i
   );
+
+  // While a stream has the bus, the core waits for that instruction and has no transfer.
+  assign data = streaming ? from_stream : from_core;
 
   assign select[TargetData] = in_range(data.addr, DataBase, DataBytes);
   assign select[TargetShare] = Config == ConfigMasked && in_range(data.addr, ShareBase, ShareBytes);
@@ -205,7 +208,16 @@ module vk_system
         .bus_we_i       (requests[TargetNtt].we),
         .bus_wdata_i    (requests[TargetNtt].wdata),
         .bus_rvalid_o   (responses[TargetNtt].rvalid),
-        .bus_rdata_o    (responses[TargetNtt].rdata)
+        .bus_rdata_o    (responses[TargetNtt].rdata),
+        .streaming_o    (streaming),
+        .memory_req_o   (from_stream.req),
+        .memory_gnt_i   (data_gnt),
+        .memory_addr_o  (from_stream.addr),
+        .memory_we_o    (from_stream.we),
+        .memory_be_o    (from_stream.be),
+        .memory_wdata_o (from_stream.wdata),
+        .memory_rvalid_i(response.rvalid),
+        .memory_rdata_i (response.rdata)
     );
   end else begin : gen_no_accelerators
     assign gnt[TargetNtt] = 1'b0;
@@ -214,6 +226,7 @@ module vk_system
     assign custom_result = '0;
     assign seed_ready = 1'b0;
     assign zeroizing_o = 1'b0;
+    assign {streaming, from_stream} = '0;
 
     logic unused_custom;
     assign unused_custom = ^{custom_req, funct7, funct3, rs1, rs2, seed_valid, seed, zeroize_i};

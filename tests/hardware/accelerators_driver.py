@@ -2,11 +2,11 @@
 
 from collections import deque
 
-from hardware.coprocessor_driver import INSTRUCTIONS
+from hardware.coprocessor_driver import ALL_INSTRUCTIONS
 
 
 def instruction(name, rs1=0, rs2=0):
-    funct7, funct3 = INSTRUCTIONS[name]
+    funct7, funct3 = ALL_INSTRUCTIONS[name]
     return {"req_i": 1, "funct7_i": funct7, "funct3_i": funct3, "rs1_i": rs1, "rs2_i": rs2}
 
 

@@ -7,12 +7,14 @@ from hardware.words import share_each, split, unshare_each
 from veilkem.lab.rtl.design import Design
 
 # Name: (funct7, funct3).
-INSTRUCTIONS = {
+ALL_INSTRUCTIONS = {
     name: (int(funct7, 16), int(funct3))
     for name, funct7, funct3 in re.findall(
         r"(\w+) *= \{7'h(\w+), 3'd(\d)\}", Design("vk_isa_pkg").sources()["vk_isa_pkg.sv"]
     )
 }
+# The stream unit keeps its own from the coprocessor.
+INSTRUCTIONS = {name: code for name, code in ALL_INSTRUCTIONS.items() if "Stream" not in name}
 GIVING = {"KeccakShift", "SliceReadPlane", "SliceReadWord", "ShareRead", "MaskRead"}
 
 

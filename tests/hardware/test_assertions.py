@@ -29,7 +29,7 @@ def ordinary_work(bench):
     accesses = [access(ntt.SHAPE, 4), access(ntt.COMMAND, ntt.SCALE), access(ntt.ONE)]
     Player(bench, program, accesses).finish()
     bench.cycle(zeroize_i=1)
-    Player(bench, [instruction("KeccakLinear")], [access(ntt.TAG)]).run(3)
+    Player(bench, [instruction("StreamShape")], [access(ntt.TAG)]).run(3)
 
 
 def cycles(*inputs):
@@ -50,11 +50,13 @@ CASES = {
     "access_stands": misuse(cycles(access(ntt.ONE, 1), access(ntt.ONE), access(ntt.PAIR))),
     "no_overflow": misuse(playing(*[instruction("ShareWrite")] * 257)),
     "no_underflow": misuse(playing(*SEED, instruction("ShareWrite"), instruction("Add"))),
+    "no_word_too_many": misuse(cycles({"clear_i": 1}, *[{"reserve_i": 1}] * 5), "vk_stream_buffer"),
+    "no_word_unasked": misuse(cycles({"clear_i": 1}, {"push_i": 1}), "vk_stream_buffer"),
     "additions_are_apart": misuse(cycles({"valid_i": 1}, {"valid_i": 1}), "vk_secure_adder"),
     "tree_is_free": misuse(cycles({"add_i": 1}, {"shift_i": 1}), "vk_binomial_dom"),
     "answers_are_asked_for": flaw("vk_coprocessor", "(mask_read ? mask : '0)", "mask"),
     "one_response_per_grant": flaw("vk_ntt_unit", "rvalid_o <= gnt_o", "rvalid_o <= req_i"),
-    "silent_after_zeroize": flaw("vk_accelerators", "(req_i && !locked_q)", "(req_i)"),
+    "silent_after_zeroize": flaw("vk_accelerators", "(locked_q),", "(1'b0),"),
     "one_share_open": flaw("vk_coprocessor", "{rs2_i[0], !rs2_i[0]}", "{rs2_i[0], 1'b1}"),
     "shut_between_shares": flaw(
         "vk_coprocessor", "open == '0 ? {rs2_i[0], !rs2_i[0]} : '0", "{rs2_i[0], !rs2_i[0]}"),
@@ -82,7 +84,9 @@ def test_ordinary_work_fires_none():
 @pytest.mark.sample("*_stands", "no_*")
 def test_it_fires(name):
     design, stimulus = CASES[name]
-    bench = Testbench(design).reset(10)
+    bench = Testbench(design)
+    if "rst_ni" in bench.widths:
+        bench.reset(10)
     with pytest.raises(CheckError, match=rf"^the RTL's assertion \S+\.{name} failed: \w[^\n%]+$"):
         stimulus(bench)
 

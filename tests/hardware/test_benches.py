@@ -15,6 +15,7 @@ from hardware import test_mask_source as source
 from hardware import test_masked_chi as chi
 from hardware import test_secure_adder as adder
 from hardware import test_share_queue as queue
+from hardware import test_stream_unit as stream
 from veilkem.lab.rtl.design import HARDWARE, Design, Patch
 from veilkem.lab.rtl.testbench import Testbench
 
@@ -22,6 +23,10 @@ from veilkem.lab.rtl.testbench import Testbench
 def fault(design, test, module, old, new):
     """The faulty design, and the test that must fail on its bench."""
     return replace(design, patches=(Patch(f"{module}.sv", old, new),)), test
+
+
+def streaming(test, *arguments):
+    return lambda bench: test(stream.Surroundings(bench, stalls=0.4), *arguments)
 
 
 # fmt: off
@@ -104,6 +109,18 @@ FAULTS = {
     "masked instructions in the public system": fault(
         coprocessor.DESIGN, coprocessor.test_which_encodings_are_defined,
         "vk_isa_pkg", "return masked;", "return 1'b1;"),
+    "a field loses the next word's bits": fault(
+        stream.DESIGN, streaming(stream.test_fields_of_each_width_from_each_address, 11),
+        "vk_stream_buffer", "read_q+3'd1", "read_q+3'd2"),
+    "a residue of two limbs": fault(
+        stream.DESIGN, streaming(stream.test_residues_from_masks),
+        "vk_stream_function", "earlier_q == 2'd2", "earlier_q == 2'd1"),
+    "two sinks change places": fault(
+        stream.DESIGN, streaming(stream.test_keccak_in_and_every_other_word_out),
+        "vk_stream_pkg", "EndKeccak,\n    EndQueue,", "EndQueue,\n    EndKeccak,"),
+    "a comparison that always holds": fault(
+        stream.DESIGN, streaming(stream.test_a_checksum_is_stored_and_compared),
+        "vk_stream_unit", "result != partner", "result != result"),
 }
 # fmt: on
 QUICK = "the longest carry chain breaks"

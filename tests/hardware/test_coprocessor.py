@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from hardware import sponge
-from hardware.coprocessor_driver import INSTRUCTIONS, Core
+from hardware.coprocessor_driver import ALL_INSTRUCTIONS, INSTRUCTIONS, Core
 from hardware.words import ONES, join, split, to_bytes, to_words, transpose, unshare_each
 from support import plain
 from veilkem.lab.rtl.design import Design
@@ -304,8 +304,8 @@ def test_which_encodings_are_defined(bench):
         if systems := bench.peek("defined_o"):
             defined[funct7, funct3] = systems
     assert defined == {
-        encoding: 0b11 if name in PUBLIC_INSTRUCTIONS else 0b10
-        for name, encoding in INSTRUCTIONS.items()
+        encoding: 0b11 if name.startswith(("Keccak", "Stream")) else 0b10
+        for name, encoding in ALL_INSTRUCTIONS.items()
     }
 
 

@@ -103,6 +103,12 @@ def test_slice(i, twin):
     Kernels(2, "rv32-pq").vk_slice(junk(16, 2, 8), i, poly)
 
 
+@pytest.mark.parametrize(("i", "count"), [(0, 10), (1, 16)])
+def test_unslice(i, count, twin):
+    planes = twin.rng.integers(0, 1 << 32, (16, 2, 8), np.uint32)
+    Kernels(2, "rv32-pq").vk_unslice(junk(LANES, dtype=np.uint16), planes, i, count)
+
+
 def test_and(twin):
     x, y = (twin.boolean(column) for column in every(range(2), range(2)))
     out = planes(x, 1)
@@ -190,12 +196,30 @@ def addend_for(twin, sums, eta, with_message):
     return to_polys(x), (noise_of(twin.boolean(noise, 3), eta), flag)
 
 
-@pytest.mark.parametrize("bits", [4, 11])
-def test_compression(bits, twin):
-    sums, out = twin.rng.integers(0, Q, LANES), junk(bits, 2, 8)
-    x, addend = addend_for(twin, sums, 2, bits == 4)
-    run("vk_compress", WORK, out, x, addend, bits, twin.lib.modulus(Q))
-    assert (unmasked(out) == plain.compress(sums, bits)).all()
+@strides
+@pytest.mark.parametrize(
+    ("bits", "eta"), [(2, 2), (3, 2), (4, 2), (5, 2), (10, 2), (11, 2), (4, 3)]
+)
+def test_compression_at_each_edge(bits, eta, stride, twin):
+    """In turn without a message, with one, and without an addend."""
+    compressed = plain.compress(np.arange(Q), bits)
+    start, side = every(np.flatnonzero(compressed != np.roll(compressed, 1)), [-1, 0])
+    for (sums,) in polynomials((start + side) % Q, stride=stride**2):
+        alone = (to_polys(twin.arithmetic(sums)), None)
+        for x, addend in [*(addend_for(twin, sums, eta, m) for m in (False, True)), alone]:
+            out = junk(bits, 2, 8)
+            run("vk_compress", WORK, out, x, addend, bits, twin.lib.modulus(Q))
+            assert (unmasked(out) == plain.compress(sums, bits)).all()
+
+
+def test_the_compressions_fractions_are_close_enough():
+    """The bounds that encoding.c gives, for every share and sum."""
+    x = np.arange(Q)
+    error = (x * 2**32 - (x * (2**35 // Q) >> 3) * Q) / Q
+    assert error.min() >= 0 and error.max() < 109
+    for bits in range(3, 12):
+        above_edge = (x * 2**32 + Q * 2 ** (31 - bits)) % (Q * 2 ** (32 - bits)) / Q
+        assert above_edge.min() > 2 * 109
 
 
 @strides

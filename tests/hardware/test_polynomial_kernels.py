@@ -8,7 +8,7 @@ import itertools
 import numpy as np
 import pytest
 
-from kernels import test_bytes, test_modular, test_ntt, test_planes
+from kernels import test_bytes, test_checking, test_modular, test_ntt, test_planes
 from support import plain
 from support.plain import Q
 from support.sharing import every, to_planes
@@ -86,6 +86,13 @@ def test_rescale():
 
 def test_packing():
     test_bytes.test_packing(unmasked)
+
+
+def test_checks():
+    test_checking.test_a_checksum_shows_a_change_of_any_word(unmasked)
+    test_checking.test_zeros_do_not_fit_a_checksum_of_zero(unmasked)
+    test_checking.test_all_below(unmasked)
+    test_bytes.test_all_equal(unmasked)
 
 
 def test_unslice():

@@ -144,7 +144,8 @@ def test_every_undefined_encoding_traps(probes, config):
     defined = {
         (int(funct7, 16), int(funct3))
         for name, funct7, funct3 in listed
-        if config is Config.MASKED or (config is Config.ACCELERATED and name.startswith("Keccak"))
+        if config is Config.MASKED
+        or (config is Config.ACCELERATED and name.startswith(("Keccak", "Stream")))
     }
     assert bool(defined) == (config is not Config.PLAIN)
     system = Simulator(probes, config)

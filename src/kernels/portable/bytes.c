@@ -90,6 +90,8 @@ void vk_crc32(uint32_t *crc, const uint8_t *in, size_t size) {
     VK_ISOLATED(crc32(crc, in, size));
 }
 
+#ifndef VK_SUPPLIES_CHECKS
+
 VK_ONE_SHARE uint32_t any_differs(const uint32_t *in, size_t words) {
     uint32_t difference = 0;
     for (size_t i = 1; i < words; i++) {
@@ -104,3 +106,5 @@ VK_KERNEL bool vk_all_equal(const uint32_t *in, size_t words) {
     vk_publish(&differs, sizeof differs);
     return differs == 0;
 }
+
+#endif

@@ -5,6 +5,13 @@
 #include "kernels/portable/isolate.h"
 #include "kernels/portable/words.h"
 
+static bool is_clear(uint32_t flag) {
+    vk_publish(&flag, sizeof flag);
+    return flag == 0;
+}
+
+#ifndef VK_SUPPLIES_CHECKS
+
 /* Each step is a bijection of the sum, so no later word can undo a change by itself. The sum does
  * not start from zero, or zeroed memory would fit a zeroed checksum. */
 VK_INLINE uint32_t sum_of(const uint32_t *in, size_t words) {
@@ -29,11 +36,6 @@ void vk_checksum(uint32_t *sum, const uint32_t *in, size_t words) {
     VK_ISOLATED(checksum(sum, in, words));
 }
 
-static bool is_clear(uint32_t flag) {
-    vk_publish(&flag, sizeof flag);
-    return flag == 0;
-}
-
 VK_ONE_SHARE uint32_t checksum_differs(const uint32_t *sum, const uint32_t *in, size_t words) {
     return vk_any_bit(*sum ^ sum_of(in, words));
 }
@@ -43,6 +45,8 @@ VK_KERNEL bool vk_checksum_holds(const uint32_t *sum, const uint32_t *in, size_t
     VK_ISOLATED(differs = checksum_differs(sum, in, words));
     return is_clear(differs);
 }
+
+#endif
 
 VK_SMALL VK_ONE_SHARE uint32_t bytes_differ(const uint8_t *a, const uint8_t *b, size_t size) {
     uint32_t difference = 0;
@@ -60,6 +64,8 @@ VK_KERNEL bool vk_same_bytes(const void *a, const void *b, size_t size) {
     VK_ISOLATED(differs = bytes_differ(a, b, size));
     return is_clear(differs);
 }
+
+#ifndef VK_SUPPLIES_CHECKS
 
 /* A half that is too large has bit 15 set, by itself or once 2^15 - bound is added. */
 VK_ONE_SHARE uint32_t any_too_large(const vk_poly *x, uint32_t bound) {
@@ -79,3 +85,5 @@ VK_KERNEL bool vk_all_below(const vk_poly *x, uint32_t bound) {
     VK_ISOLATED(too_large = any_too_large(x, bound));
     return is_clear(too_large);
 }
+
+#endif

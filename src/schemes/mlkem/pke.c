@@ -7,6 +7,7 @@
 #include "kernels/modular.h"
 #include "kernels/ntt.h"
 #include "kernels/packing.h"
+#include "kernels/portable/public_polys.inc"
 #include "schemes/mlkem/mlkem.h"
 
 const vk_mlkem_parameters vk_mlkem_512 = {.eta1 = 3, .du = 10};
@@ -180,17 +181,6 @@ void vk_mlkem_encrypt(vk_work *work, const veilkem_scheme *scheme, const vk_sink
     vk_release(work, y);
 }
 
-/* Decompress(ByteDecode(in)) of public bytes. */
-static void decompress(vk_poly *out, const uint8_t *in, unsigned bits) {
-    const uint32_t half = (1U << bits) >> 1;
-    vk_unpack(out, in, bits);
-    for (size_t w = 0; w < VK_POLY_WORDS; w++) {
-        uint32_t even = ((out->word[w] & 0xFFFF) * VK_MLKEM_Q + half) >> bits;
-        uint32_t odd = ((out->word[w] >> 16) * VK_MLKEM_Q + half) >> bits;
-        out->word[w] = even | odd << 16;
-    }
-}
-
 void vk_mlkem_decrypt(vk_work *work, const veilkem_scheme *scheme, vk_plane *message,
                       const vk_shared_poly *vector, const uint8_t *ciphertext) {
     const vk_mlkem_parameters *parameters = scheme->parameters;
@@ -199,7 +189,7 @@ void vk_mlkem_decrypt(vk_work *work, const veilkem_scheme *scheme, vk_plane *mes
     vk_poly *u = VK_TAKE(work, vk_poly, rank);
     vk_leave(work);
     for (size_t j = 0; j < rank; j++) {
-        decompress(&u[j], ciphertext + j * vk_packed_size(parameters->du), parameters->du);
+        vk_decompress(&u[j], ciphertext + j * vk_packed_size(parameters->du), parameters->du);
         vk_ntt3329(&u[j]);
     }
     vk_enter(work);
@@ -212,7 +202,7 @@ void vk_mlkem_decrypt(vk_work *work, const veilkem_scheme *scheme, vk_plane *mes
     /* s . u - v is the negative of the standard's w, and compresses to the same bits. */
     vk_poly *v = u;
     vk_leave(work);
-    decompress(v, ciphertext + rank * vk_packed_size(parameters->du), scheme->message_bits);
+    vk_decompress(v, ciphertext + rank * vk_packed_size(parameters->du), scheme->message_bits);
     vk_enter(work);
     vk_mod_sub(&w->share[0], v, VK_MLKEM_Q);
     vk_release(work, u);

@@ -4,20 +4,15 @@
 #ifdef VK_TARGET_RV32_PQ
 
 #include "kernels/keccak.h"
-#include "kernels/portable/isolate.h"
 #include "targets/rv32-pq/keccak_state.h"
 
-VK_ONE_SHARE void permute(vk_keccak *state) {
+void vk_keccak_f(vk_keccak *state) {
     vk_keccak_put(state);
     VK_UNROLL
     for (uint32_t round = 0; round < VK_KECCAK_ROUNDS; round++) {
         VK_ROUND(VK_KECCAK_ROUND, round);
     }
     vk_keccak_get(state);
-}
-
-void vk_keccak_f(vk_keccak *state) {
-    VK_ISOLATED(permute(state));
 }
 
 #endif

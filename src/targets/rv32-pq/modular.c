@@ -6,37 +6,15 @@
 #include "kernels/modular.h"
 #include "kernels/portable/isolate.h"
 #include "kernels/portable/pairs.h"
-
-enum { RUN = 8 };
-
-/* x += y or x -= y. Adding q first keeps each half of a difference positive, so neither borrows
- * from the other. It takes two words at a time, so that neither waits for its load. */
-VK_INLINE void accumulate(uint32_t *x, const uint32_t *y, uint32_t q, bool subtracts) {
-    for (const uint32_t *end = x + VK_POLY_WORDS; x != end; x += RUN, y += RUN) {
-        VK_UNROLL
-        for (size_t w = 0; w < RUN; w += 2) {
-            uint32_t even = subtracts ? x[w] + vk_both(q) - y[w] : x[w] + y[w];
-            uint32_t odd = subtracts ? x[w + 1] + vk_both(q) - y[w + 1] : x[w + 1] + y[w + 1];
-            x[w] = vk_reduce_pair(even, q);
-            x[w + 1] = vk_reduce_pair(odd, q);
-        }
-    }
-}
-
-VK_ONE_SHARE void add(vk_poly *x, const vk_poly *y, uint32_t q) {
-    accumulate(x->word, y->word, q, false);
-}
+#include "targets/rv32-pq/flow.h"
 
 void vk_mod_add(vk_poly *x, const vk_poly *y, uint32_t q) {
-    VK_ISOLATED(add(x, y, q));
-}
-
-VK_ONE_SHARE void subtract(vk_poly *x, const vk_poly *y, uint32_t q) {
-    accumulate(x->word, y->word, q, true);
+    VK_FLOW(VK_POLY_WORDS, .from = x, .second = y, .to = x, .function = VK_FLOW_ADD, .factor = q);
 }
 
 void vk_mod_sub(vk_poly *x, const vk_poly *y, uint32_t q) {
-    VK_ISOLATED(subtract(x, y, q));
+    VK_FLOW(VK_POLY_WORDS, .from = x, .second = y, .to = x, .function = VK_FLOW_SUBTRACT,
+            .factor = q);
 }
 
 VK_ONE_SHARE void flip(vk_poly *x, const vk_bits *bits, uint32_t pivot, uint32_t q) {

@@ -1,23 +1,15 @@
-/* Packing with more widths unrolled than in the portable kernels: a taken branch costs this core
- * dearly. */
+/* Unpacking in the stream unit, and packing with the common widths unrolled: a taken branch costs
+ * this core dearly. */
 #include "base/target.h"
 
 #ifdef VK_TARGET_RV32_PQ
 
 #include "kernels/packing.h"
 #include "kernels/portable/unpacking.h"
-
-VK_UNPACK_FOR(6, 8)
-VK_UNPACK_FOR(11, 16)
+#include "targets/rv32-pq/flow.h"
 
 void vk_unpack(vk_poly *out, const uint8_t *in, unsigned bits) {
-    if (bits == 6) {
-        VK_ISOLATED(unpack_6(out, in));
-    } else if (bits == 11) {
-        VK_ISOLATED(unpack_11(out, in));
-    } else {
-        vk_portable_unpack(out, in, bits);
-    }
+    VK_FLOW(VK_POLY_WORDS, .from = in, .width = bits, .to = out);
 }
 
 enum { PERIOD = 8 }; /* pairs that fill whole words, at any even width */

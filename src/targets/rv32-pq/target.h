@@ -12,6 +12,7 @@
 
 #define VK_ARCH "rv32-pq"
 
+#define VK_SUPPLIES_CHECKS       /* checking.c */
 #define VK_SUPPLIES_KECCAK       /* keccak.c */
 #define VK_SUPPLIES_KECCAK_LANES /* keccak_lanes.S */
 #define VK_SUPPLIES_MEMORY       /* memory.S, flush.S, scrub.c */
@@ -20,6 +21,7 @@
 #define VK_SUPPLIES_NTT3329      /* ntt3329.c */
 #define VK_SUPPLIES_NTT_WIDE     /* ntt_wide.c */
 #define VK_SUPPLIES_PACKING      /* packing.c */
+#define VK_SUPPLIES_PUBLIC_POLYS /* public_polys.c */
 #define VK_SUPPLIES_RESCALE      /* rescale.c */
 
 #define VK_LACKS_LONG_PRIME /* the NTT unit has 24 bits */
@@ -34,13 +36,14 @@
 #define VK_TARGET_RV32_PQ_TWO_SHARE
 
 #define VK_SUPPLIES_ADDER       /* two-share/adder.c, on share.S and sums.c like the others */
-#define VK_SUPPLIES_BINOMIAL    /* two-share/binomial.c */
-#define VK_SUPPLIES_COMPRESS    /* two-share/compress.c */
+#define VK_SUPPLIES_BINOMIAL    /* two-share/binomial.c, conversion.c */
+#define VK_SUPPLIES_COMPRESS    /* two-share/compress.c, encoding.c */
 #define VK_SUPPLIES_GATES       /* two-share/gates.c */
 #define VK_SUPPLIES_MASKS       /* two-share/masks.c */
 #define VK_SUPPLIES_PERMUTATION /* two-share/permutation.c */
 #define VK_SUPPLIES_ROUNDING    /* two-share/rounding.c */
 #define VK_SUPPLIES_SLICE       /* two-share/slice.c */
+#define VK_SUPPLIES_UNSLICE     /* two-share/slice.c */
 
 #else
 #error "the rv32-pq accelerators work on 1 or 2 shares; use VEILKEM_ARCH=rv32im for more"

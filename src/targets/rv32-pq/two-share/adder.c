@@ -70,7 +70,8 @@ static void add(vk_work *work, vk_plane *sum, operand x, operand y, unsigned bit
         const unsigned count = bits - low < PART_BITS ? bits - low : PART_BITS;
         const addition part = {
             {&x.planes[low], x.shares}, {&y.planes[low], y.shares}, carry, count};
-        vk_sums_add(&part, put_operands);
+        vk_on_shares(&part, put_operands);
+        vk_sums_add(VK_BATCHES);
         if (sum != NULL) {
             vk_sums_slice(&sum[low], 1, count, carry);
         } else {
@@ -79,10 +80,35 @@ static void add(vk_work *work, vk_plane *sum, operand x, operand y, unsigned bit
     }
 }
 
+typedef struct {
+    vk_plane *y, *carry;
+    const vk_plane *x;
+} full_addition;
+
+VK_ONE_SHARE void put_terms(const void *job, size_t i) {
+    const full_addition *planes = job;
+    for (size_t w = 0; w < VK_BATCHES; w++) {
+        VK_PUT(VK_SHARE_WRITE, planes->x->share[i].word[w]);
+        VK_PUT(VK_SHARE_WRITE, planes->y->share[i].word[w]);
+        VK_PUT(VK_SHARE_WRITE, planes->carry->share[i].word[w]);
+    }
+}
+
+VK_ONE_SHARE void get_sums(const void *job, size_t i) {
+    vk_plane *sum = ((const full_addition *)job)->y;
+    vk_plane *carry = ((const full_addition *)job)->carry;
+    for (size_t w = 0; w < VK_BATCHES; w++) {
+        sum->share[i].word[w] = VK_GET(VK_SHARE_READ);
+        carry->share[i].word[w] = VK_GET(VK_SHARE_READ);
+    }
+}
+
 void vk_full_adder(vk_work *work, vk_plane *y, const vk_plane *x) {
-    const vk_tree_sum planes = {y, &work->gate->carry, x, y, &work->gate->carry};
+    const full_addition planes = {y, &work->gate->carry, x};
     vk_masks_seed(work->masks);
-    vk_tree_add(&planes);
+    vk_on_shares(&planes, put_terms);
+    vk_tree_add(3);
+    vk_on_shares(&planes, get_sums);
 }
 
 void vk_add(vk_work *work, vk_plane *y, const vk_plane *x, unsigned bits) {

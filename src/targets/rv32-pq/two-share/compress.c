@@ -15,6 +15,7 @@
 #include "gadgets/rounding.h"
 #include "kernels/memory.h"
 #include "kernels/slicing.h"
+#include "targets/rv32-pq/two-share/encoding.h"
 #include "targets/rv32-pq/two-share/seed.h"
 #include "targets/rv32-pq/two-share/slicer.h"
 #include "targets/rv32-pq/two-share/sums.h"
@@ -26,23 +27,19 @@ enum {
     FRACTION_BITS = 32 - VK_CARRY_BIT,
 };
 
-/* floor(D x) + offset mod 2^15, but for the reciprocal's error, for two values x within 2q of zero.
- * x * RECIPROCAL is x / q as a 32-bit fraction, and its top 15 bits are kept. */
-VK_INLINE uint32_t scale_pair(uint32_t even, uint32_t odd, uint32_t offset) {
-    const uint32_t bias = offset << FRACTION_BITS;
-    return (even * RECIPROCAL + bias) >> FRACTION_BITS | (odd * RECIPROCAL + bias) >> FRACTION_BITS
-                                                                                          << 16;
-}
-
-/* Queues share i of x, scaled. i is a constant. */
-VK_INLINE void put_scaled(const vk_shared_poly *x, size_t i, uint32_t offset) {
-    const uint16_t *in = x->share[i].coeff;
-    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
-        VK_UNROLL
-        for (size_t w = 0; w < VK_BATCH_WORDS; w++, in += 2) {
-            vk_put_arithmetic(scale_pair(in[0], in[1], offset), i);
-        }
+/* Queues floor(D (x - less)) + offset mod 2^15, but for the reciprocal's error, and adds the two
+ * shares. less and offset go to share 0, and less may be null. A difference within 2q of zero,
+ * times RECIPROCAL, is its quotient by q as a 32-bit fraction, of which the top 15 bits are kept.
+ */
+static void add_scaled_shares(const vk_shared_poly *x, const vk_poly *less, uint32_t offset) {
+    for (size_t i = VK_SHARES; i-- > 0;) {
+        vk_open(i);
+        VK_FLOW(VK_TAKEN_WORDS, .from = &x->share[i], .second = i == 0 ? less : NULL,
+                .function = VK_FLOW_SCALE_15, .factor = RECIPROCAL,
+                .constant = i == 0 ? offset << FRACTION_BITS : 0, .sink = VK_QUEUE,
+                .partner = vk_as_arithmetic(i));
     }
+    vk_sums_add(VK_BATCHES);
 }
 
 /* The residues 833 to 2496 decode as one. Scaled, they lie between 2^13 and 3 * 2^13. So adding
@@ -50,23 +47,22 @@ VK_INLINE void put_scaled(const vk_shared_poly *x, size_t i, uint32_t offset) {
  *
  * The nearest residues lie 2.46 from an edge. Adding one more centres the error, at -1.03 to 1.03,
  * so that it cannot carry any residue across. */
-VK_ONE_SHARE void put_turned(const void *job, size_t i) {
-    if (i == 0) {
-        put_scaled(job, 0, (1U << 13) + 1);
-    } else {
-        put_scaled(job, 1, 0);
-    }
+static void decode(vk_plane *out, const vk_shared_poly *x) {
+    add_scaled_shares(x, NULL, (1U << 13) + 1);
+    vk_sums_slice(out, VK_CARRY_BIT - 1, 1, NULL);
 }
 
 void vk_compress(vk_work *work, vk_plane *out, const vk_shared_poly *x, const vk_addend *addend,
                  unsigned bits, const vk_modulus *modulus) {
-    if (modulus->q != Q || bits != 1 || addend != NULL) {
-        vk_compress_on_planes(work, out, x, addend, bits, modulus);
-        return;
-    }
+    const bool fits = modulus->q == Q && (addend == NULL || addend->noise->eta == ETA);
     vk_masks_seed(work->masks);
-    vk_sums_add(x, put_turned);
-    vk_sums_slice(out, VK_CARRY_BIT - 1, 1, NULL);
+    if (fits && bits == 1 && addend == NULL) {
+        decode(out, x);
+    } else if (fits && bits >= VK_LEAST_ENCODED_BITS) {
+        vk_encode(work, out, x, addend, bits);
+    } else {
+        vk_compress_on_planes(work, out, x, addend, bits, modulus);
+    }
 }
 
 /* A compressed value stands for length residues from start on, as in gadgets/compress.c. So the
@@ -77,48 +73,25 @@ void vk_compress(vk_work *work, vk_plane *out, const vk_shared_poly *x, const vk
  * 2. With the shares' own errors, the total error is between -6.96 and 0.66. Adding 7 makes it
  *    positive, so the adder gives t = D r + e, with e between 0.04 and 7.66.
  * 3. As e is positive and below D - 1, t < floor(D length) exactly if r < length. */
-typedef struct {
-    const vk_shared_poly *x;
-    const vk_plane *addend;
-    vk_poly *values;
-    unsigned bits;
-} comparison;
+enum { ERROR_BOUND = 7 };
 
-/* Queues share 0, less start and eta, scaled and with the 7 added. It replaces each compressed
- * value by floor(D length). to_intervals in gadgets/compress.c derives start and length. */
-VK_INLINE void put_moved(const comparison *task) {
-    const unsigned bits = task->bits;
-    const uint32_t round_up = ((Q + ETA + 1U) << bits) - 1 - Q / 2; /* as in to_intervals */
-    const uint16_t *in = task->x->share[0].coeff;
-    uint16_t *values = task->values->coeff;
-    for (size_t part = 0; part < (size_t)4 * VK_BATCHES; part++) {
-        VK_UNROLL
-        for (size_t w = 0; w < VK_BATCH_WORDS / 4; w++) {
-            uint32_t moved[2];
-            VK_UNROLL
-            for (size_t c = 0; c < 2; c++, in++, values++) {
-                const uint32_t edge = *values * (uint32_t)Q + round_up;
-                const uint32_t start = edge >> bits;
-                moved[c] = *in - start;
-                *values = (uint16_t)((((edge + Q) >> bits) - start) * RECIPROCAL >> FRACTION_BITS);
-            }
-            vk_put_arithmetic(scale_pair(moved[0], moved[1], 7), 0);
-        }
-    }
-}
-
-VK_ONE_SHARE void put_shares(const void *job, size_t i) {
-    const comparison *task = job;
-    if (i == 0) {
-        put_moved(task);
-    } else {
-        put_scaled(task->x, 1, 0);
-    }
+/* Sets start, with q and eta added, and replaces each compressed value by 2^15 - floor(D length).
+ * to_intervals in gadgets/compress.c derives start and length. The last flow scales -length, and
+ * its constant rounds that up. */
+static void to_intervals(vk_poly *start, vk_poly *values, unsigned bits) {
+    const uint32_t step = (uint32_t)Q << (16 - bits);
+    const uint32_t round_up = (((Q + ETA + 1U) << bits) - 1 - Q / 2) << (16 - bits);
+    VK_FLOW(VK_TAKEN_WORDS, .from = values, .function = VK_FLOW_SCALE_16, .factor = step,
+            .constant = round_up, .to = start);
+    VK_FLOW(VK_TAKEN_WORDS, .from = values, .function = VK_FLOW_SCALE_16, .factor = step,
+            .constant = round_up + step, .to = values);
+    VK_FLOW(VK_TAKEN_WORDS, .from = start, .second = values, .function = VK_FLOW_SCALE_15,
+            .factor = RECIPROCAL, .constant = (1U << FRACTION_BITS) - 1, .to = values);
 }
 
 /* Queues the sum so far, without its carry, and the scaled addend. */
 VK_ONE_SHARE void put_addend(const void *job, size_t i) {
-    const uint32_t *addend = vk_words_of(((const comparison *)job)->addend, i);
+    const uint32_t *addend = vk_words_of(job, i);
     VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
     for (size_t batch = 0; batch < VK_BATCHES; batch++) {
         vk_slicer_put_planes(&addend[batch], VK_CARRY_BIT, VK_SLICE_PLANES);
@@ -132,16 +105,11 @@ VK_ONE_SHARE void put_addend(const void *job, size_t i) {
 
 /* Queues t and 2^15 - floor(D length), whose sum carries into bit 15 if t lies outside the
  * interval. The second operand is public, so its share 1 is zero. */
-VK_ONE_SHARE void put_headroom(const void *job, size_t i) {
-    const uint32_t *limits = ((const comparison *)job)->values->word;
-    const uint32_t only_share_0 = (uint32_t)i - 1;
-    for (size_t batch = 0; batch < VK_BATCHES; batch++, limits += VK_BATCH_WORDS) {
-        VK_UNROLL
-        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
-            const uint32_t headroom = ((uint32_t)VK_BOTH << VK_CARRY_BIT) - limits[w];
-            VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SHARE_READ) & VK_OPERAND_BITS);
-            VK_PUT(VK_SHARE_WRITE, headroom & only_share_0);
-        }
+static void put_headroom(const vk_poly *headroom) {
+    for (size_t i = VK_SHARES; i-- > 0;) {
+        vk_open(i);
+        VK_FLOW(VK_TAKEN_WORDS, .source = VK_QUEUE, .second = i == 0 ? headroom : NULL,
+                .constant = VK_CARRY_BITS, .sink = VK_QUEUE, .partner = VK_THEN_SECOND);
     }
 }
 
@@ -176,12 +144,14 @@ void vk_compare(vk_work *work, vk_plane *equal, vk_shared_poly *x, const vk_adde
         return;
     }
     vk_plane *outside = VK_TAKE(work, vk_plane, 1);
-    comparison task = {x, NULL, values, bits};
+    vk_poly *start = VK_TAKE(work, vk_poly, 1);
+    to_intervals(start, values, bits);
     vk_masks_seed(work->masks);
-    vk_sums_add(&task, put_shares);
-    task.addend = scale_addend(work, x, addend);
-    vk_sums_add(&task, put_addend);
-    vk_sums_add(&task, put_headroom);
+    add_scaled_shares(x, start, ERROR_BOUND);
+    vk_on_shares(scale_addend(work, x, addend), put_addend);
+    vk_sums_add(VK_BATCHES);
+    put_headroom(values);
+    vk_sums_add(VK_BATCHES);
     vk_sums_slice(outside, VK_CARRY_BIT, 1, NULL);
     vk_require_zero(work, equal, outside, 1);
     vk_release(work, outside);

@@ -11,25 +11,21 @@
 #include "targets/rv32-pq/two-share/seed.h"
 #include "targets/rv32-pq/two-share/share.h"
 
-VK_ONE_SHARE void put_state(const void *job, size_t i) {
-    vk_keccak_put(&(*(vk_shared_keccak *const *)job)->share[i]);
-}
-
-VK_ONE_SHARE void get_state(const void *job, size_t i) {
-    vk_keccak_get(&(*(vk_shared_keccak *const *)job)->share[i]);
-}
-
 void vk_keccak_masked(vk_work *work, vk_shared_keccak *state, size_t rounds, bool refresh) {
     (void)refresh; /* it costs the coprocessor little, so it is always done */
     vk_pause(work);
     vk_masks_seed(work->masks);
-    vk_on_shares(&state, put_state);
+    vk_keccak_put(&state->share[0]);
+    vk_open(1);
+    vk_keccak_put(&state->share[1]);
     VK_DO(VK_CHI_REFRESH);
     for (size_t round = 0; round < rounds; round++) {
         VK_DO(VK_KECCAK_LINEAR);
         VK_ROUND(VK_CHI_COMPUTE, round);
     }
-    vk_on_shares(&state, get_state);
+    vk_keccak_get(&state->share[1]);
+    vk_open(0);
+    vk_keccak_get(&state->share[0]);
 }
 
 #endif

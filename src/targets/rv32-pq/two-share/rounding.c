@@ -9,16 +9,6 @@
 #include "targets/rv32-pq/two-share/seed.h"
 #include "targets/rv32-pq/two-share/sums.h"
 
-VK_ONE_SHARE void put_share(const void *job, size_t i) {
-    const uint32_t *in = ((const vk_shared_poly *)job)->share[i].word;
-    for (size_t batch = 0; batch < VK_BATCHES; batch++, in += VK_BATCH_WORDS) {
-        VK_UNROLL
-        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
-            vk_put_arithmetic(in[w] & VK_OPERAND_BITS, i);
-        }
-    }
-}
-
 void vk_round(vk_work *work, vk_plane *out, const vk_shared_poly *x, unsigned bits,
               unsigned width) {
     vk_pause(work);
@@ -27,7 +17,12 @@ void vk_round(vk_work *work, vk_plane *out, const vk_shared_poly *x, unsigned bi
         return;
     }
     vk_masks_seed(work->masks);
-    vk_sums_add(x, put_share);
+    for (size_t i = VK_SHARES; i-- > 0;) {
+        vk_open(i);
+        VK_FLOW(VK_TAKEN_WORDS, .from = &x->share[i], .constant = VK_CARRY_BITS, .sink = VK_QUEUE,
+                .partner = vk_as_arithmetic(i));
+    }
+    vk_sums_add(VK_BATCHES);
     vk_sums_slice(out, width - bits, bits, NULL);
 }
 

@@ -1,4 +1,4 @@
-/* From coefficients to bit planes, in the bit slicer. */
+/* Between coefficients and bit planes, in the bit slicer. */
 #include "base/target.h"
 
 #ifdef VK_TARGET_RV32_PQ_TWO_SHARE
@@ -31,6 +31,32 @@ VK_ONE_SHARE void slice(const void *job, size_t i) {
 void vk_slice(vk_plane *planes, size_t i, const vk_poly *in) {
     const slicing task = {planes, in};
     vk_on_share(&task, i, slice);
+}
+
+typedef struct {
+    vk_poly *out;
+    const vk_plane *planes;
+    unsigned count;
+} unslicing;
+
+VK_ONE_SHARE void unslice(const void *job, size_t i) {
+    const unslicing *task = job;
+    const unsigned count = task->count;
+    const uint32_t *in = vk_words_of(task->planes, i);
+    uint32_t *out = task->out->word;
+    VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
+    for (size_t batch = 0; batch < VK_BATCHES; batch++, in++, out += VK_BATCH_WORDS) {
+        vk_slicer_put_planes(in, count, VK_SLICE_PLANES);
+        VK_UNROLL
+        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
+            out[w] = VK_GET(VK_SLICE_READ_WORD);
+        }
+    }
+}
+
+void vk_unslice(vk_poly *out, const vk_plane *planes, size_t i, unsigned count) {
+    const unslicing task = {out, planes, count};
+    vk_on_share(&task, i, unslice);
 }
 
 #endif

@@ -7,9 +7,8 @@
 #include "kernels/slicing.h"
 #include "targets/rv32-pq/two-share/slicer.h"
 
-void vk_sums_add(const void *job, vk_share_step *put) {
-    vk_on_shares(job, put);
-    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
+void vk_sums_add(size_t batches) {
+    for (size_t batch = 0; batch < batches; batch++) {
         VK_UNROLL
         for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
             VK_DO(VK_SECURE_ADD);

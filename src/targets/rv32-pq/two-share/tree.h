@@ -3,15 +3,20 @@
 #ifndef VK_TARGETS_RV32_PQ_TWO_SHARE_TREE_H
 #define VK_TARGETS_RV32_PQ_TWO_SHARE_TREE_H
 
-#include "base/shares.h"
+#include "targets/rv32-pq/two-share/share.h"
 
-/* sum + 2 carry = x + y + z. z may be null, and outputs may be inputs. */
-typedef struct {
-    vk_plane *sum, *carry;
-    const vk_plane *x, *y, *z;
-} vk_tree_sum;
-
-/* Sees all shares. */
-void vk_tree_add(const vk_tree_sum *planes);
+/* For each word of a plane, counts the ones among two or three queued terms. The count's lowest bit
+ * is their sum and the next is their carry, and these two take their place. */
+VK_INLINE void vk_tree_add(unsigned terms) {
+    for (size_t w = 0; w < VK_BATCHES; w++) {
+        VK_DO(VK_BINOMIAL_RESET);
+        VK_UNROLL
+        for (unsigned term = 0; term < terms; term++) {
+            VK_DO(VK_BINOMIAL_ADD);
+        }
+        VK_DO(VK_BINOMIAL_COPY);
+        VK_DO(VK_BINOMIAL_COPY);
+    }
+}
 
 #endif

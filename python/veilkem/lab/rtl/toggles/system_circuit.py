@@ -25,6 +25,7 @@ _PART_OF_INSTANCE = {
     "u_share": "second data memory",
     "u_peripherals": "peripherals",
     "u_ntt": "NTT unit",
+    "u_stream": "stream unit",
     "u_chi": "chi",
     "u_keccak": "Keccak state",
     "u_slicer": "slicer",
