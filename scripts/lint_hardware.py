@@ -15,13 +15,16 @@ OURS = {path.name: path for path in sorted(HARDWARE.rglob("*.sv"))}
 
 
 def designs() -> Iterator[Design]:
-    """The system in each configuration, and each module that is no part of it."""
+    """The system in each configuration, and each module that is no part of it.
+
+    The testbenches are linted as their tests build them.
+    """
     systems = [probed_design(config) for config in Config]
     yield from systems
     # The clock gate bears the core's name, so within the system it falls under the waivers.
     covered = systems[0].sources().keys() - {"cv32e40p_clock_gate.sv"}
     for name, path in OURS.items():
-        if name not in covered and not path.stem.endswith("_pkg"):
+        if name not in covered and not path.stem.endswith(("_pkg", "_tb")):
             yield Design(path.stem)
 
 
