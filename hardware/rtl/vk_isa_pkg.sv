@@ -1,4 +1,4 @@
-// The coprocessor's instructions: R-type on opcode 0x77, after Table 9 of Fritzmann et al.
+// The coprocessor's instructions: R-type on one major opcode, after Table 9 of Fritzmann et al.
 package vk_isa_pkg;
 
   // {funct7, funct3}. docs/hardware-instructions.md says what each does.

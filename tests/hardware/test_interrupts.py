@@ -13,7 +13,7 @@ from veilkem.schemes import find_scheme
 OPERATIONS = ("keygen", "encaps", "decaps")
 INTERVAL = 200
 """The mean cycles between requests."""
-LONGEST_SECTION = {"ML-KEM-768": 1, "Saber": 1, "NewHope1024": 1}
+LONGEST_SECTION = {"ML-KEM-768": 18_000, "Saber": 6_500, "NewHope1024": 30_000}
 
 
 def operate(scheme, shares, unguarded=False, **options):
@@ -53,13 +53,11 @@ def test_interrupts_change_nothing_and_stay_out_of_sections(scheme, shares, wait
     assert counts["handled"] == 0
 
     course, counts = operate(scheme, shares, interrupt_interval=INTERVAL, **waits)
-    print(counts)
     assert course == undisturbed
     assert counts["handled"] > 300 and counts["intruded"] == 0
 
     # The control. It also lets interrupts meet the masked instructions, which must bear them.
     course, counts = operate(scheme, shares, True, interrupt_interval=INTERVAL, **waits)
-    print(counts)
     assert course == undisturbed
     assert counts["intruded"] > 300 and counts["beside an instruction"] > 30
 

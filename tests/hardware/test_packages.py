@@ -66,8 +66,8 @@ def test_the_lists_are_true_to_the_tree(hardware):
     (hardware / "rtl" / "new" / "vk_new.sv").touch()
     (hardware / "soc" / "vk_bus.sv").unlink()
     assert disagreements(hardware) == {
-        **dict.fromkeys(["accelerators.f", "accelerators.core"], {"rtl/new/vk_new.sv"}),
-        **dict.fromkeys(["system.f", "system.core"], {"soc/vk_bus.sv"}),
+        **{f"accelerators.{kind}": {"rtl/new/vk_new.sv"} for kind in ("f", "core")},
+        **{f"system.{kind}": {"soc/vk_bus.sv"} for kind in ("f", "core")},
     }
 
 
