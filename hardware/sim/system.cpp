@@ -124,6 +124,8 @@ class System {
             const bool watched = top.issue_o && follow(top.pc_o);
             cycle();
             if (watched) {
+                // Only now is the argument sure: a load that waited may have ended in this cycle.
+                state.value = read_register(A0);
                 return ENTERED;
             }
         }
@@ -163,7 +165,8 @@ class System {
     }
 
     // Keeps the call stack of marked functions. After a jump, all that came before it has reached
-    // the registers. Returns whether a watched function starts here.
+    // the registers, but for a load under wait states. Returns whether a watched function starts
+    // here.
     bool follow(uint32_t pc) {
         state.pc = pc;
         while (!frames.empty() && pc == frames.back().return_address &&
@@ -177,9 +180,6 @@ class System {
         const uint8_t step = mark & ~WATCHED;
         if (step == MEASURED || (step != OUTSIDE && !frames.empty())) {
             enter({read_register(RA), top.sp_o, step});
-        }
-        if (mark & WATCHED) {
-            state.value = read_register(A0);
         }
         return mark & WATCHED;
     }

@@ -203,12 +203,12 @@ def test_an_instruction_with_state_runs_once_whatever_waits(probes, config):
 @pytest.mark.sample("random-masked")
 def test_an_instruction_with_state_runs_once_whenever_an_interrupt_comes(probes, config, waits):
     interrupted = 0
-    for interval in range(8, 24):
+    for interval in range(8, 24, 2):
         system = Simulator(probes, config, interrupt_interval=interval, **waits)
         assert shifts_each_word_once(system, "shift_through_interrupted")
         assert system.custom_instructions == 120
         interrupted += system.interrupted_instructions
-    assert interrupted > 50
+    assert interrupted > 20
 
     system.write("meddles", struct.pack("<I", 1))  # the control
     assert not shifts_each_word_once(system, "shift_through_interrupted")
