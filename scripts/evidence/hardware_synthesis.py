@@ -1,13 +1,15 @@
 """The results of `hw synth` and `hw verify`."""
 
 import re
+from collections.abc import Iterable
 
 from scripts.evidence.kind import Item, Job, Json, Kind, Page, Results
 from scripts.markup import joined, paragraph, ruled, section
 from veilkem.lab.probe.netlists import show as probing
-from veilkem.lab.probe.netlists import verify
+from veilkem.lab.probe.netlists import verify, wiring
 from veilkem.lab.report.evidence import Sheet
 from veilkem.lab.rtl import yosys
+from veilkem.lab.rtl.design import Design
 from veilkem.lab.synth import show as synthesis
 from veilkem.lab.synth import survey
 from veilkem.lab.synth.area import XILINX_SCRIPT
@@ -59,6 +61,18 @@ def _verify_item(name: str, case: verify.Case, expected: str) -> Item:
     )
 
 
+def _wiring_item(name: str, design: Design, expected: str) -> Item:
+    return Item(
+        _verify_name(name),
+        {"model": wiring.WIRING_MODEL},
+        lambda: {"yosys": yosys.version()},
+        lambda: {"rtl": design.digest(), "roles": wiring.roles_digest()},
+        lambda _: {"part": name, **wiring.check_wiring(design)},
+        expected,
+        ["verify"],
+    )
+
+
 def _table(sheet: Sheet | None) -> str:
     if not sheet or not sheet.rows:
         return ""
@@ -105,12 +119,18 @@ def _synthesised(results: Results) -> str:
 
 
 def _verified(results: Results) -> str:
-    def recorded(cases: dict[str, verify.Case]) -> list[Json]:
+    def recorded(cases: Iterable[str]) -> list[Json]:
         return [results[name] for name in map(_verify_name, cases) if name in results]
 
-    summary: Json = {"parts": recorded(verify.PARTS), "controls": recorded(verify.CONTROLS)}
+    summary: Json = {
+        "parts": recorded(verify.PARTS),
+        "controls": recorded(verify.CONTROLS),
+        "wiring": recorded(verify.WIRING),
+        "wiring_controls": recorded(verify.WIRING_CONTROLS),
+    }
     sheets = probing.evidence(summary | _NO_VERSIONS).sheets
-    return section(
+    wired = _table(sheets.pop("wiring", None))
+    exact = section(
         "Exact check of the masked modules",
         "[`veilkem hw verify`](../docs/hw-verify.md) decides whether any one probe on a netlist "
         "depends on a secret, with glitches and transitions. Most probes are plainly hidden by a "
@@ -118,6 +138,13 @@ def _verified(results: Results) -> str:
         "must leak.",
         *map(_table, sheets.values()),
     )
+    structural = section(
+        "Check of the wiring",
+        "Outside the masked modules, [no combinational cone](../docs/hw-verify.md#the-wiring) may "
+        "read both shares, or a share and a mask. Each control has such a cone, and must leak.",
+        wired,
+    )
+    return joined(exact, structural)
 
 
 def _page(results: Results) -> Page:
@@ -137,6 +164,8 @@ KIND = Kind(
         _synth_item(_BUDGET, survey.BUDGETED, {"limit": survey.LUT_LIMIT}),
         *(_verify_item(name, case, "pass") for name, case in verify.PARTS.items()),
         *(_verify_item(name, case, "leak") for name, case in verify.CONTROLS.items()),
+        *(_wiring_item(name, design, "pass") for name, design in verify.WIRING.items()),
+        *(_wiring_item(name, design, "leak") for name, design in verify.WIRING_CONTROLS.items()),
     ],
     _page,
 )

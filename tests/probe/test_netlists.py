@@ -42,7 +42,9 @@ def test_the_modules_pass_and_the_controls_leak(cli, tmp_path):
     assert effects["chi, DOM AND without its register"] == "glitch"
     assert effects["adder, mask from the wrong index"] == "value"
     assert (tmp_path / "report" / "report.html").read_text().count("<img") == 10
-    assert "[1/10] chi" in outcome.err
+    assert [r["verdict"] for r in summary["wiring"]] == ["pass"]
+    assert [r["verdict"] for r in summary["wiring_controls"]] == ["leak"] * 3
+    assert "[1/14] chi" in outcome.err
 
 
 def test_chi_passes_and_its_controls_leak(cli, monkeypatch, tmp_path):

@@ -19,7 +19,7 @@ _SYNTH_PARTS = (
     "ntt, keccak-round, keccak, chi, slicer, tree-dom, tree-ti, adder, mask-source, queue, "
     "coprocessor, plain, accelerated or masked; by default all."
 )
-_VERIFY_PARTS = "chi, tree-dom, tree-ti, adder or adder-32; by default all but the last."
+_VERIFY_PARTS = "chi, tree-dom, tree-ti, adder, wiring or adder-32; by default all but the last."
 
 
 def synth(
@@ -44,7 +44,10 @@ def verify(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Check every probe on the masked modules' netlists exactly, with glitches and transitions."""
+    """Check every probe on the masked modules' netlists exactly, with glitches and transitions.
+
+    Also check that the wiring round them keeps the shares apart.
+    """
     _prepare(report, force)
     from veilkem.lab.probe.netlists import show, verify
 

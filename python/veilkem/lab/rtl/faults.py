@@ -11,6 +11,30 @@ NO_REGISTER = (
 )
 """The DOM AND adds its inner and cross products with no register in between."""
 
+REFRESH_OUTSIDE = (
+    Patch("vk_keccak_unit.sv", "(word_o), .mask_i,", "(word_o), .mask_i(chi_i ? mask_i : '0),"),
+    Patch(
+        "vk_keccak_unit.sv",
+        "chi_word[0] ^ iota};",
+        "chi_word[0] ^ iota} ^ {2{refresh_i && step ? mask_i : 32'd0}};",
+    ),
+)
+"""The refresh adds its masks behind chi. So a glitch there sees a cross product and a mask."""
+
+SHARED_MULTIPLEXER = Patch(
+    "vk_keccak_unit.sv",
+    ".word_i(word_o), .mask_i",
+    ".word_i(refresh_i && chi_i ? {word_o[0], word_o[1]} : word_o), .mask_i",
+)
+"""Chi's operands pass a multiplexer that could exchange the shares, though it never does."""
+
+DECODED_GATE = Patch(
+    "vk_coprocessor.sv",
+    "open[s] && reading",
+    "(open[s] || (req_i && !funct7_i[4] && rs2_i == '1)) && reading",
+)
+"""A gate to the core can be opened by decoded inputs, which glitch, as well as by its register."""
+
 NO_BOUNDARIES = tuple(
     Patch(file, "(* keep_hierarchy *)", "") for file in ("vk_flop.sv", "vk_gate.sv")
 )

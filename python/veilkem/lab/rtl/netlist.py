@@ -2,7 +2,8 @@
 
 import graphlib
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from veilkem.errors import Error
@@ -98,10 +99,14 @@ class Netlist:
     """Each after those that drive it."""
     flops: list[Flop]
     memories: list[Memory]
+    kept: dict[str, str] = field(default_factory=dict)
+    """The module of each instance that kept its boundary, and so its ports, by its scope."""
 
 
-def gate_netlist(design: Design) -> Netlist:
-    return _from_cells(read_cells(synthesise(design, _SCRIPT)))
+def gate_netlist(design: Design, apart: Sequence[str] = ()) -> Netlist:
+    """The modules in `apart` keep their boundaries, as if they had keep_hierarchy."""
+    keeping = "".join(f"setattr -mod -set keep_hierarchy 1 {module}$*\n" for module in apart)
+    return _from_cells(read_cells(synthesise(design, keeping + _SCRIPT)))
 
 
 def _from_cells(flat: Cells) -> Netlist:
@@ -140,6 +145,7 @@ def _from_cells(flat: Cells) -> Netlist:
         gates,
         flops,
         [_memory(cell, after) for cell in memories],
+        flat.kept,
     )
 
 
@@ -179,7 +185,7 @@ def _memory(cell: Cell, after: dict[int, int]) -> Memory:
 
 
 def _reads(cell: Cell, after: dict[int, int]) -> tuple[ReadPort, ...]:
-    def field(name: str, port: int, bits: int = 1) -> int:
+    def bits_of(name: str, port: int, bits: int = 1) -> int:
         return _number(cell, name) >> port * bits & (1 << bits) - 1
 
     width = _number(cell, "WIDTH")
@@ -190,12 +196,12 @@ def _reads(cell: Cell, after: dict[int, int]) -> tuple[ReadPort, ...]:
             ReadPort(
                 _part(cell.inputs["RD_ADDR"], port, _number(cell, "ABITS")),
                 data,
-                None if field("RD_CLK_ENABLE", port) else after.get(data[0], 0),
+                None if bits_of("RD_CLK_ENABLE", port) else after.get(data[0], 0),
                 cell.inputs["RD_EN"][port],
                 cell.inputs["RD_SRST"][port],
-                field("RD_SRST_VALUE", port, width),
-                bool(field("RD_CE_OVER_SRST", port)),
-                bool(field("RD_TRANSPARENCY_MASK", port, _number(cell, "WR_PORTS"))),
+                bits_of("RD_SRST_VALUE", port, width),
+                bool(bits_of("RD_CE_OVER_SRST", port)),
+                bool(bits_of("RD_TRANSPARENCY_MASK", port, _number(cell, "WR_PORTS"))),
             )
         )
     return tuple(ports)

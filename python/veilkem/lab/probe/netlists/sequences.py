@@ -17,7 +17,8 @@ _LONGEST_WAIT = 16
 
 
 def run_chi(bench: Bench) -> None:
-    """A refresh; then passes at full speed, with a pause before every step, and with some."""
+    """A refresh; then passes at full speed, with a pause before every step, and with some; and
+    one that a zeroize cuts short."""
     f = bench.formulas
     width = len(bench.netlist.inputs["mask_i"])
 
@@ -40,6 +41,9 @@ def run_chi(bench: Bench) -> None:
             if step >= _CHI_DELAY:
                 secrets = [word.secret for word in words]
                 bench.expect_shared(out["word_o"], wanted(secrets, step - _CHI_DELAY))
+    for step in range(_PLANE_WORDS + 1):
+        word, cut = bench.shared(width), step == _PLANE_WORDS
+        bench.cycle(step_i=not cut, clear_i=cut, word_i=word.shares, mask_i=bench.masks("mask_i"))
     bench.cycle()
 
 

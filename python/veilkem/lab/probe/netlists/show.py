@@ -1,12 +1,14 @@
 """The tables and plots of `veilkem hw verify`."""
 
 import functools
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
+from veilkem.lab.probe.netlists import shares
 from veilkem.lab.probe.netlists.independence import Decision
 from veilkem.lab.report.evidence import Evidence, Plot, Sheet, Summary
 
@@ -21,9 +23,11 @@ _STYLES = {
 def evidence(summary: Summary) -> Evidence:
     parts, controls = summary["parts"], summary["controls"]
     problems = [f"{r['part']}: {_problem(r)}." for r in parts if r["verdict"] != "pass"]
+    wiring, wiring_controls = summary["wiring"], summary["wiring_controls"]
+    problems += [f"{r['part']}: {_wiring_problem(r)}." for r in wiring if r["verdict"] != "pass"]
     problems += [
         f'The control "{r["part"]}" must leak, but its verdict is "{r["verdict"]}".'
-        for r in controls
+        for r in controls + wiring_controls
         if r["verdict"] != "leak"
     ]
     sheets = {
@@ -39,14 +43,22 @@ def evidence(summary: Summary) -> Evidence:
             ["In cycle"],
             [_control_row(result) for result in controls],
         ),
+        "wiring": Sheet(
+            "Wiring outside the masked modules, and its controls",
+            ["Part", "Module", "Verdict"],
+            ["Gates", "Cones", "Share gates", "Flawed wires"],
+            [_wiring_row(result) for result in wiring + wiring_controls],
+        ),
     }
+    found = ["no probe depends on a secret"] if parts else []
+    found += ["the wiring keeps the shares apart"] if wiring else []
     return Evidence(
         "Exact first-order check with glitches and transitions",
         summary,
-        " ".join(problems) or "No probe depends on a secret, and every control was caught.",
+        " ".join(problems) or f"{', '.join(found).capitalize()}, and every control was caught.",
         f"It holds for one probe on these netlists of Yosys {summary['yosys']}, with uniformly "
         "shared inputs and fresh masks: a model, not silicon. A run ends at its first leak.",
-        sheets,
+        {name: sheet for name, sheet in sheets.items() if sheet.rows},
         [
             Plot(result["part"], functools.partial(_draw, result["by_cycle"]), 1.9)
             for result in parts + controls
@@ -61,6 +73,19 @@ def _problem(result: dict[str, Any]) -> str:
     wire, cycle, effect = (result["finding"][key] for key in ("wire", "cycle", "effect"))
     what = f"a {effect} shows a secret" if effect else "a probe is too large to enumerate"
     return f"{what} at {wire}, in cycle {cycle}"
+
+
+def _wiring_problem(result: dict[str, Any]) -> str:
+    if not result["findings"]:
+        return f"{result['unnamed'][0]} has no role; give it one in {Path(shares.__file__).name}"
+    first, *others = result["findings"]
+    more = f", and {len(others):,} more wires are flawed" if others else ""
+    return f"{first['wire']} reads {' and '.join(first['reads'])}, against its role{more}"
+
+
+def _wiring_row(result: dict[str, Any]) -> list[str]:
+    figures = result["gates"], result["cones"], len(result["share_gates"]), len(result["findings"])
+    return [result["part"], result["module"], result["verdict"], *(f"{n:,}" for n in figures)]
 
 
 def _part_row(result: dict[str, Any]) -> list[str]:

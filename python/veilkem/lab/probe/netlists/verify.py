@@ -9,12 +9,13 @@ from veilkem.lab.probe.netlists import sequences
 from veilkem.lab.probe.netlists.bench import Bench
 from veilkem.lab.probe.netlists.independence import Decision
 from veilkem.lab.probe.netlists.probes import Probed, probe_all
+from veilkem.lab.probe.netlists.wiring import check_wiring
 from veilkem.lab.report.evidence import Summary, chosen
 from veilkem.lab.rtl import faults, yosys
 from veilkem.lab.rtl.design import Design, Patch
 from veilkem.lab.rtl.netlist import gate_netlist
 
-PROBING_MODEL = "glitches-and-transitions-1"
+PROBING_MODEL = "glitches-and-transitions-2"
 """Names the model in the evidence. It changes with what a probe sees, and with the sequences."""
 
 
@@ -41,18 +42,38 @@ CONTROLS = {
     **{f"{name}, masks off": replace(part, masks_off=True) for name, part in NARROW.items()},
 }
 
+WIRING = {"wiring": Design("vk_accelerators")}
+WIRING_CONTROLS = {
+    name: Design("vk_coprocessor", patches=patches)
+    for name, patches in {
+        "wiring, refresh outside chi": faults.REFRESH_OUTSIDE,
+        "wiring, multiplexer on both shares": (faults.SHARED_MULTIPLEXER,),
+        "wiring, gate without its register": (faults.DECODED_GATE,),
+    }.items()
+}
+
 
 def verify(names: Sequence[str], track: Callable[[list[str]], Iterable[str]] = iter) -> Summary:
-    """Of these parts, or else of the narrow ones. All controls run in either case."""
-    parts = chosen(PARTS, names) or NARROW
+    """Of these parts, or else of the narrow ones and the wiring.
+
+    The exact check's controls run in either case, and the wiring's run with it.
+    """
+    named = chosen({**PARTS, **WIRING}, names) or {**NARROW, **WIRING}
+    parts = {name: PARTS[name] for name in named if name in PARTS}
     cases = parts | CONTROLS
-    results = {name: {"part": name, **check(cases[name])} for name in track(list(cases))}
-    right = all(r["verdict"] == ("pass" if n in parts else "leak") for n, r in results.items())
+    designs = WIRING | WIRING_CONTROLS if WIRING.keys() <= named.keys() else {}
+    results = {}
+    for name in track([*cases, *designs]):
+        result = check(cases[name]) if name in cases else check_wiring(designs[name])
+        results[name] = {"part": name, **result}
+    right = all(r["verdict"] == ("pass" if n in named else "leak") for n, r in results.items())
     return {
         "verdict": "pass" if right else "fail",
         "yosys": yosys.version(),
         "parts": [results[name] for name in parts],
         "controls": [results[name] for name in CONTROLS],
+        "wiring": [results[name] for name in designs if name in named],
+        "wiring_controls": [results[name] for name in designs if name not in named],
     }
 
 
