@@ -7,7 +7,7 @@ NATIVE := build/native
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
 SITE_PACKAGES = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
 C_FILES = $(shell find include src research nist wolfssl firmware python examples tests -name '*.[ch]') \
-    $(wildcard hardware/sim/*.cpp hardware/sim/*.h)
+    $(wildcard hardware/*/*.cpp hardware/sim/*.h)
 
 HOST_PACKAGES := gcc libc6-dev cmake ninja-build python3-venv
 CROSS_PACKAGES := gcc-arm-none-eabi libnewlib-arm-none-eabi

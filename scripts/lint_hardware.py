@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from veilkem.lab.fpga.board import board_design
+from veilkem.lab.fpga.simulation import HARNESS
 from veilkem.lab.rtl.design import HARDWARE, Design
 from veilkem.lab.rtl.simulator import probed_design
 from veilkem.lab.rtl.system import Config
@@ -15,14 +17,15 @@ OURS = {path.name: path for path in sorted(HARDWARE.rglob("*.sv"))}
 
 
 def designs() -> Iterator[Design]:
-    """The system in each configuration, and each module that is no part of it.
+    """The system in each configuration, the board, and each module that is part of neither.
 
     The testbenches are linted as their tests build them.
     """
     systems = [probed_design(config) for config in Config]
-    yield from systems
+    board = board_design()
+    yield from (*systems, board)
     # The clock gate bears the core's name, so within the system it falls under the waivers.
-    covered = systems[0].sources().keys() - {"cv32e40p_clock_gate.sv"}
+    covered = (systems[0].sources() | board.sources()).keys() - {"cv32e40p_clock_gate.sv"}
     for name, path in OURS.items():
         if name not in covered and not path.stem.endswith(("_pkg", "_tb")):
             yield Design(path.stem)
@@ -51,6 +54,8 @@ def main() -> int:
         statuses = [lint(design, folder) for design in designs()]
         generate(probed_design(Config.PLAIN), folder)
         statuses += [tidy(harness, folder) for harness in sorted(HARDWARE.glob("sim/*.cpp"))]
+        generate(board_design(), folder)
+        statuses.append(tidy(HARNESS, folder))
     return any(statuses)
 
 

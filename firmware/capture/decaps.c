@@ -57,6 +57,10 @@ void leak_run(void) {
     finish(veilkem_decaps(&context, &key, &secret, ciphertext, sizeof ciphertext));
 }
 
+void trial_secret(uint8_t out[TRIAL_SECRET_BYTES]) {
+    veilkem_secret_unmask(out, &secret);
+}
+
 int leak_check(void) {
     return errors != 0 || secret_is(&secret, accepted) == is_random;
 }

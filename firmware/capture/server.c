@@ -1,5 +1,7 @@
 /* The commands of the capture firmware; docs/capture.md lists them. It is for evaluation only: it
- * tells the host the seed of its masks, and turns them off when asked. */
+ * tells the host the seed of its masks, and turns them off when asked.
+ *
+ * With ON_FPGA the masks come from the accelerators, which also draw on the board's entropy. */
 #include "board.h"
 #include "simpleserial.h"
 #include "trial.h"
@@ -51,6 +53,11 @@ static uint8_t on_class(const serial_packet *packet) {
     if (packet->data[0] > (TRIAL_RANDOM_CLASS | TRIAL_MASKS_OFF)) {
         return BAD_ARGUMENT;
     }
+#ifdef ON_FPGA
+    if (packet->data[0] & TRIAL_MASKS_OFF) { /* no seed makes those masks repeat */
+        return BAD_ARGUMENT;
+    }
+#endif
     if (!has_key) {
         return OUT_OF_ORDER;
     }
@@ -92,6 +99,20 @@ static uint8_t on_answer(const serial_packet *packet) {
     return SERIAL_OK;
 }
 
+#ifdef ON_FPGA
+/* No emulator can repeat a run, so the host checks its result instead. */
+static uint8_t on_secret(const serial_packet *packet) {
+    (void)packet;
+    if (stage != RAN) {
+        return OUT_OF_ORDER;
+    }
+    uint8_t secret[TRIAL_SECRET_BYTES];
+    trial_secret(secret);
+    serial_send('r', secret, sizeof secret);
+    return SERIAL_OK;
+}
+#endif
+
 static uint8_t on_list(const serial_packet *packet);
 
 static const struct {
@@ -101,7 +122,10 @@ static const struct {
 #if TAKES_KEY
     {'k', on_key},
 #endif
-    {'c', on_class}, {'g', on_go}, {'a', on_answer}, {'w', on_list},
+#ifdef ON_FPGA
+    {'s', on_secret},
+#endif
+    {'c', on_class},  {'g', on_go}, {'a', on_answer}, {'w', on_list},
 };
 
 enum { COMMANDS = sizeof commands / sizeof *commands };
@@ -123,6 +147,12 @@ __attribute__((noinline)) static uint8_t serve_one(void) {
     if (status != SERIAL_OK) {
         return status;
     }
+#ifdef ON_FPGA
+    uint8_t drawn = 0;
+    if (!board_random(&drawn, 1)) { /* or the accelerators would wait for ever */
+        return NO_RANDOMNESS;
+    }
+#endif
     for (size_t i = 0; i < COMMANDS; i++) {
         if (commands[i].name == packet.command) {
             return commands[i].handle(&packet);

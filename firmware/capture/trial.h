@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum { TRIAL_SEED_WORDS = 8 };
+enum { TRIAL_SEED_WORDS = 8, TRIAL_SECRET_BYTES = 32 };
 enum { TRIAL_RANDOM_CLASS = 1, TRIAL_MASKS_OFF = 2 };
 
 typedef struct {
@@ -27,9 +27,11 @@ void trial_run(uint32_t call);
 void trial_check(void);
 
 /* Only a harness that takes a key has these. trial_key is for what veilkem_key_save wrote, and
- * trial_take_key returns the veilkem_status of loading that. */
+ * trial_take_key returns the veilkem_status of loading that. trial_secret unmasks what the latest
+ * run has decapsulated. */
 extern uint8_t trial_key[];
 extern const uint32_t trial_key_size;
 uint32_t trial_take_key(void);
+void trial_secret(uint8_t out[TRIAL_SECRET_BYTES]);
 
 #endif

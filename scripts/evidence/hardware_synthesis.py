@@ -73,7 +73,7 @@ def _wiring_item(name: str, design: Design, expected: str) -> Item:
     )
 
 
-def _table(sheet: Sheet | None) -> str:
+def table_of(sheet: Sheet | None) -> str:
     if not sheet or not sheet.rows:
         return ""
     rule = ["---"] * len(sheet.labels) + ["--:"] * len(sheet.figures)
@@ -84,7 +84,7 @@ def _budget(results: Results) -> str:
     if not (budget := results.get(_BUDGET)):
         return ""
     row = [" and ".join(survey.BUDGETED), f"{budget['luts']:,}", f"{budget['limit']:,}"]
-    return _table(Sheet("", ["Accelerators of the masked system"], ["LUTs", "Allowed"], [row]))
+    return table_of(Sheet("", ["Accelerators of the masked system"], ["LUTs", "Allowed"], [row]))
 
 
 def _synthesised(results: Results) -> str:
@@ -99,21 +99,21 @@ def _synthesised(results: Results) -> str:
             "[The method](../docs/hw-synth.md#method) estimates area for a Xilinx 7-series FPGA "
             "before placement, and clocks on a Lattice ECP5. The figures of Fritzmann et al. are "
             "from Vivado, placed and routed on an Artix-7, so compare them only roughly.",
-            _table(sheets.get("accelerators")),
+            table_of(sheets.get("accelerators")),
             _budget(results),
-            *(_table(sheets.get(name)) for name in ("systems", "gates")),
+            *(table_of(sheets.get(name)) for name in ("systems", "gates")),
         ),
         section(
             "Multipliers for Saber",
             "This table sets our NTT unit beside other published designs.",
-            _table(sheets.get("multipliers")),
+            table_of(sheets.get("multipliers")),
         ),
         section(
             "Masking after synthesis",
             "[Synthesis must not merge](../docs/hw-synth.md#masking-after-synthesis) any register "
             "or gate that holds a share, nor remove any path that carries a mask or a share. The "
             "control lacks the attribute that prevents this.",
-            _table(sheets.get("separation")),
+            table_of(sheets.get("separation")),
         ),
     )
 
@@ -129,14 +129,14 @@ def _verified(results: Results) -> str:
         "wiring_controls": recorded(verify.WIRING_CONTROLS),
     }
     sheets = probing.evidence(summary | _NO_VERSIONS).sheets
-    wired = _table(sheets.pop("wiring", None))
+    wired = table_of(sheets.pop("wiring", None))
     exact = section(
         "Exact check of the masked modules",
         "[`veilkem hw verify`](../docs/hw-verify.md) decides whether any one probe on a netlist "
         "depends on a secret, with glitches and transitions. Most probes are plainly hidden by a "
         "mask, and the rest are enumerated. Each control has a planted flaw or its masks off, and "
         "must leak.",
-        *map(_table, sheets.values()),
+        *map(table_of, sheets.values()),
     )
     structural = section(
         "Check of the wiring",

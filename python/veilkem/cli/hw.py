@@ -10,3 +10,4 @@ app.command(cls=bench.ListCommand, short_help="Test the netlists for leakage.")(
 app.command(cls=bench.ListCommand, short_help="Check every probe on the masked modules.")(
     hw_checks.verify
 )
+app.command(short_help="Build a bitstream for an FPGA board.")(hw_checks.fpga)

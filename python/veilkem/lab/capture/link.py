@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from veilkem.binding import SECRET_BYTES
 from veilkem.errors import Error
 from veilkem.lab.capture.twin import ANSWER_BYTES, SEED_BYTES, Answer
 
@@ -45,6 +46,13 @@ class Link:
         answer = Answer.read(self._reply("r", ANSWER_BYTES))
         _require_ok(self._reply("e", 1)[0])
         return answer
+
+    def secret(self) -> bytes:
+        """Of the latest decapsulation. Only the FPGA's firmware tells it."""
+        self._client.send_cmd("s", 0, [0])
+        secret = self._reply("r", SECRET_BYTES)
+        _require_ok(self._reply("e", 1)[0])
+        return secret
 
     def _command(self, name: str, data: bytes, subcommand: int = 0) -> int:
         self._client.send_cmd(name, subcommand, list(data))

@@ -7,7 +7,8 @@ to a share register or an output, the netlist must still do so.
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from veilkem.lab.rtl.cells import Cell, Cells, read_cells
 from veilkem.lab.rtl.design import Design
@@ -18,8 +19,10 @@ _AS_WRITTEN = """
     setattr -mod -set keep_hierarchy 1 vk_flop$* vk_gate$*
     techmap; flatten; opt_expr; opt_clean
 """
-_FLIP_FLOP = re.compile(r"FD[RSCP]E|\$_S?DFF.*")
-_LOGIC = re.compile(r"LUT\d|INV|MUXF\d|CARRY4|\$_(NOT|AND|OR|XOR|XNOR|MUX|BUF)_")
+_FLIP_FLOP = re.compile(r"FD[RSCP]E|TRELLIS_FF|\$_S?DFF.*")
+_LOGIC = re.compile(
+    r"LUT\d|INV|MUXF\d|CARRY4|CCU2C|PFUMX|L6MUX21|\$_(NOT|AND|OR|XOR|XNOR|MUX|BUF)_"
+)
 
 
 class Separation(NamedTuple):
@@ -45,6 +48,23 @@ def check_separation(design: Design, mapped: Cells) -> Separation:
     return Separation(
         len(wanted), len(gates), len(paths), sorted(merged), sorted(map(" to ".join, removed))
     )
+
+
+def masking_problems(parts: Mapping[str, dict[str, Any]], control: dict[str, Any]) -> list[str]:
+    """A sentence for each failure in these Separations, which are given as dictionaries."""
+    found = []
+    for name, masking in parts.items():
+        if not masking["registers"]:
+            found.append(f"{name} has no share registers to check.")
+        for key, what in (
+            ("merged", "registers or gates"),
+            ("removed", "paths of masks and shares"),
+        ):
+            if lost := masking[key]:
+                found.append(f"In {name}, synthesis {key} {len(lost):,} {what}, such as {lost[0]}.")
+    if not (control["merged"] and control["removed"]):
+        found.append("The check missed the control's merged registers or its removed mask.")
+    return found
 
 
 def _flip_flops(netlist: Cells, words: list[str]) -> dict[str, Cell]:

@@ -8,7 +8,7 @@ from veilkem.lab.rtl import faults, yosys
 from veilkem.lab.rtl.design import Design
 from veilkem.lab.rtl.system import Config, system_design
 from veilkem.lab.synth import area, clock
-from veilkem.lab.synth.separation import check_separation
+from veilkem.lab.synth.separation import check_separation, masking_problems
 
 LUT_LIMIT = 17_000
 BUDGETED = ("ntt", "coprocessor")
@@ -65,21 +65,8 @@ def survey(names: Sequence[str], track: Callable[[list[str]], Iterable[str]] = i
 
 def problems(summary: Summary) -> list[str]:
     """A sentence for each check that failed."""
-    found = []
-    for result in summary["parts"]:
-        name, masking = result["part"], result["masking"]
-        if masking is None:
-            continue
-        if not masking["registers"]:
-            found.append(f"{name} has no share registers to check.")
-        for key, what in (
-            ("merged", "registers or gates"),
-            ("removed", "paths of masks and shares"),
-        ):
-            if lost := masking[key]:
-                found.append(f"In {name}, synthesis {key} {len(lost):,} {what}, such as {lost[0]}.")
-    if not (summary["control"]["merged"] and summary["control"]["removed"]):
-        found.append("The check missed the control's merged registers or its removed mask.")
+    masked = {r["part"]: r["masking"] for r in summary["parts"] if r["masking"] is not None}
+    found = masking_problems(masked, summary["control"])
     if (budget := summary["budget"]) and budget["luts"] > budget["limit"]:
         found.append(f"The accelerators take {budget['luts']:,} LUTs, over {budget['limit']:,}.")
     return found
