@@ -1,6 +1,7 @@
 // vk_accelerators. The paths start at this file's folder.
 rtl/keccak/vk_keccak_pkg.sv
 rtl/ntt/vk_ntt_pkg.sv
+rtl/stream/vk_stream_pkg.sv
 rtl/vk_isa_pkg.sv
 rtl/keccak/vk_keccak_round.sv
 rtl/keccak/vk_keccak_state.sv
@@ -28,5 +29,8 @@ rtl/prim/vk_ti_and.sv
 rtl/prim/vk_ti_expand.sv
 rtl/prim/vk_ti_flop.sv
 rtl/prim/vk_ti_uniform_and.sv
+rtl/stream/vk_stream_buffer.sv
+rtl/stream/vk_stream_function.sv
+rtl/stream/vk_stream_unit.sv
 rtl/vk_accelerators.sv
 rtl/vk_coprocessor.sv

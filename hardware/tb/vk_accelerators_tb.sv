@@ -1,5 +1,5 @@
-// Drives vk_accelerators as a core would: a Keccak permutation, a scaling on the NTT unit, and a
-// zeroize. It prints PASS, or stops with an error. Inputs change on the falling edge.
+// Drives vk_accelerators as a core would: a Keccak permutation, a scaling on the NTT unit, a
+// stream and a zeroize. It prints PASS, or stops with an error. Inputs change on the falling edge.
 module vk_accelerators_tb #(
     parameter int Masked = 1
 );
@@ -19,7 +19,17 @@ module vk_accelerators_tb #(
   logic [15:0] bus_addr_i;
   logic [31:0] rs1_i, rs2_i, result_o, bus_wdata_i, bus_rdata_o, entropy_i = '0;
 
-  vk_accelerators #(.Masked(Masked != 0)) u_dut (.entropy_valid_i(1'b1), .*);
+  logic streaming_o, memory_req_o, memory_we_o, memory_rvalid_i = 1'b0;
+  logic [3:0] memory_be_o;
+  logic [31:0] memory_addr_o, memory_wdata_o, memory_rdata_i, stored_q;
+
+  vk_accelerators #(.Masked(Masked != 0)) u_dut (.entropy_valid_i(1'b1), .memory_gnt_i(1'b1), .*);
+
+  // A memory in which each word is its own address. It keeps the last word that is stored.
+  always @(posedge clk_i) begin
+    {memory_rvalid_i, memory_rdata_i} <= {memory_req_o, memory_addr_o};
+    if (streaming_o && memory_req_o && memory_we_o && &memory_be_o) stored_q <= memory_wdata_o;
+  end
 
   always @(posedge clk_i) if (entropy_ready_o) entropy_i <= $urandom;
 
@@ -78,6 +88,14 @@ module vk_accelerators_tb #(
     if (bus_rdata_o !== 17 * 1234 % Q) $fatal(1, "the NTT unit gave %0d", bus_rdata_o);
   endtask
 
+  // docs/stream-unit.md has the shape: one step, one word, and the function that adds.
+  task automatic check_stream();
+    execute(StreamShape, 1 | 1 << 9 | 3 << 26, 2000);
+    execute(StreamConstants, Q);
+    execute(StreamRun, 3000, 4000);
+    if (stored_q !== (2000 + 3000) % Q) $fatal(1, "the stream stored %0d", stored_q);
+  endtask
+
   // The state still holds most of the permutation's result, and a reset alone would leave it.
   task automatic check_zeroize();
     zeroize_i = 1'b1;
@@ -96,6 +114,7 @@ module vk_accelerators_tb #(
     rst_ni = 1'b1;
     check_keccak();
     check_ntt_unit();
+    check_stream();
     check_zeroize();
     $display("PASS");
     $finish;

@@ -37,7 +37,8 @@ ROLES = {
     # Ports.
     "clk_i|rst_ni|zeroize_i|zeroizing_o|clear_i": PUBLIC,
     "req_i|funct7_i|funct3_i|rs2_i|done_o|entropy_valid_i|entropy_ready_o": PUBLIC,
-    r"rs1_i|result_o|bus_\w+_[io]": OPEN,
+    r"rs1_i|result_o|bus_\w+_[io]|memory_[rw]data_[io]": OPEN,
+    r"streaming_o|memory_\w+_[io]": SETTING,
     "entropy_i": MASK,
     # Registers and memories.
     r"locked_q|elapsed_q|g_masked\.open": PUBLIC,
@@ -56,6 +57,8 @@ ROLES = {
     r"u_slicer\.kind_q": SETTING,
     r"u_slicer\.bits_q": OPEN,
     r"u_ntt\..*": OPEN,
+    r"u_stream\.(.*u_(word|operands|results|stored|put)\..*|failed_q)": OPEN,
+    r"u_stream\..*": SETTING,
 }
 """The first pattern that matches a hierarchical name, or its end after a dot, gives the role."""
 
