@@ -224,6 +224,7 @@ def test_other_instructions_pass(unit):
 def leaves_a_trace(halted, patches=()):
     unit, states = Surroundings(Testbench(replace(DESIGN, patches=patches)), 0), []
     for seed in (1, 2):
+        unit.bench.poke(halt_i=0)
         unit.bench.reset()
         unit.memory[:], unit.response = Random(seed).randbytes(0x800), None
         unit.stream(Fn.XOR, 20, second=SECOND, limit=30 if halted else 100)
