@@ -41,7 +41,7 @@ ROLES = {
     r"streaming_o|memory_\w+_[io]": SETTING,
     "entropy_i": MASK,
     # Registers and memories.
-    r"locked_q|elapsed_q|g_masked\.open": PUBLIC,
+    r"locked_q|elapsed_q|open": PUBLIC,
     r"u_keccak\.g_masked\.steps_q": PUBLIC,
     r"u_share0\.u_state\..*": SHARES[0],
     r"u_share1\.u_state\..*": SHARES[1],
@@ -73,5 +73,5 @@ GADGETS: dict[str, dict[str, tuple[Role, ...]]] = {
 """The modules in which shares may meet, since the exact check covers them. A port is split evenly
 among its roles, from the lowest bit. Any other port is public."""
 
-SELECTOR = "g_masked.open"
+SELECTOR = "open"
 """The register whose bit s must be set for a gate to pass share s."""
