@@ -19,7 +19,8 @@ from veilkem.lab.subjects import schedules
 from veilkem.lab.subjects.hardware import SUBJECTS
 from veilkem.lab.tvla.campaign import StoppedError
 
-ROUTINES = ("keccak", "binomial", "b2a-q", "decode", "compare")  # evidence/ has the rest
+# evidence/ has the rest.
+ROUTINES = ("keccak", "binomial", "b2a-q", "decode", "compare", "flush")
 
 
 def campaign(cli, names, *options):

@@ -25,7 +25,7 @@ from veilkem.lab.toolchain.build import require_toolchain
 from veilkem.lab.toolchain.tools import require_programs
 from veilkem.schemes import find_scheme
 
-NO_FLUSH = Patch("targets/rv32-pq/two-share/share.S", "call vk_flush", "")
+_NO_FLUSH = Patch("targets/rv32-pq/two-share/share.S", "call vk_flush", "")
 _NO_PLAIN_FLUSH = Patch("targets/rv32im/gate_passes.S", "flush x, y, c, t3", "")
 _ONE_BATCH = Build(optimization="-O3 -DVK_BATCHES=1")  # in each of the accelerators' loops
 
@@ -39,6 +39,11 @@ def _routine(
 ) -> Subject:
     code = _firmware("routines.c", _ONE_BATCH, selection(name), patch)
     return Subject(name, code, what, 2048, secrets=1, inputs=shares, control=patch is not None)
+
+
+def _one_register(name: str, how: str, patch: Patch | None = None) -> Subject:
+    code, what = _firmware("flush.c", Build(), {}, patch), f"two shares in one register, {how}"
+    return Subject(name, code, what, 2048, secrets=1, inputs=inputs.message, control=bool(patch))
 
 
 def _firmware(
@@ -78,12 +83,10 @@ _CONTROLS = (
         _BAD_ADDER,
         schedules.adder,
     ),
-    replace(
-        _routine("compare", "comparison with no flush between shares", inputs.noisy_poly, NO_FLUSH),
-        name="no-flush",
-    ),
+    _one_register("no-flush", "with no flush between", _NO_FLUSH),
 )
-SUBJECTS = {subject.name: subject for subject in (*_SOUND, *_CONTROLS)}
+_FLUSH = _one_register("flush", "with a flush between")
+SUBJECTS = {subject.name: subject for subject in (*_SOUND, _FLUSH, *_CONTROLS)}
 
 
 def subjects_of(target: str) -> dict[str, Subject]:

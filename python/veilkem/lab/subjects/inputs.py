@@ -27,9 +27,13 @@ def noise(draws: Draws, read: Reader) -> Inputs:
     return _keyed(draws, noise=_planes(draws, planes))
 
 
+def message(draws: Draws, read: Reader) -> Inputs:
+    return {"message": _planes(draws, draws.secret(1, _N))}
+
+
 def noisy_poly(draws: Draws, read: Reader) -> Inputs:
     return noise(draws, read) | {
-        "message": _planes(draws, draws.secret(1, _N)),
+        **message(draws, read),
         "equal": _planes(draws, draws.secret(1, _N)),
         "polys": _polys(draws, draws.residues(_Q, 1, _N)),
     }
