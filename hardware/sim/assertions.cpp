@@ -22,6 +22,7 @@ std::atomic<bool> fetched; // whether anyone ever asks
 } // namespace
 
 // A failed assertion prints its text, and then stops. All other output goes to stderr.
+// NOLINTNEXTLINE(cert-dcl50-cpp): Verilator calls it in the place of printf
 void model_printf(const char *format, ...) {
     std::array<char, LONGEST_MESSAGE> text{};
     va_list values;

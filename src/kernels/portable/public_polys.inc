@@ -23,7 +23,8 @@ static inline uint16_t *vk_keep_group(uint16_t *next, const uint32_t *in) {
     return vk_keep(next, in[2] >> 20);
 }
 
-__attribute__((unused)) static uint16_t *vk_keep_residues(uint16_t *next, const uint16_t *end, vk_sampler *scratch) {
+__attribute__((unused)) static uint16_t *vk_keep_residues(uint16_t *next, const uint16_t *end,
+                                                          vk_sampler *scratch) {
     const uint32_t *in = scratch->block;
     const uint32_t *const in_end = in + VK_BLOCK_WORDS;
     for (; in < in_end && next <= end - VK_GROUP_CANDIDATES; in += VK_GROUP_WORDS) {
