@@ -12,6 +12,7 @@ PHDRS
     code PT_LOAD FLAGS(5);
     stack PT_LOAD FLAGS(6);
     data PT_LOAD FLAGS(6);
+    zeros PT_LOAD FLAGS(6);
 }
 
 SECTIONS
@@ -22,7 +23,14 @@ SECTIONS
     .stack (NOLOAD) : { . += 16K; stack_top = .; } > DATA :stack
     .rodata : ALIGN(8) { *(.rodata .rodata.* .srodata .srodata.*) } > DATA :data
     .data : ALIGN(8) { *(.data .data.* .sdata .sdata.*) } > DATA :data
-    .bss (NOLOAD) : ALIGN(8) { *(.sbss .sbss.* .bss .bss.* COMMON) } > DATA :data
+
+    /* The workspace and the key belong in the far half, where the stream unit can work on them
+     * while the core uses the near half. Elsewhere they are as safe, but slower. */
+    far_start = ORIGIN(DATA) + LENGTH(DATA) / 2;
+    .bss (SIZEOF(.bss) <= LENGTH(DATA) / 2 ? MAX(ALIGN(16), far_start) : ALIGN(16)) (NOLOAD) :
+    {
+        *(.sbss .sbss.* .bss .bss.* COMMON)
+    } > DATA :zeros
 
     /* The scratch of share 1. Only the masked system has this memory, and nothing fills it. */
     .veilkem_share1 (NOLOAD) : { *(.veilkem_share1 .veilkem_share1.*) } > SHARE1 :NONE

@@ -14,10 +14,17 @@ __attribute__((naked, noinline)) void leak_mark(void) {
     __asm__(".rept 10\nc.nop\n.endr\nret");
 }
 
+/* A peripheral answers only when the accelerators have done all that they were given. */
+static void wait_for_units(void) {
+    (void)SYSTEM_REGISTER(CYCLES_LOW);
+}
+
 int leak_trace(void) {
     leak_setup(0);
+    wait_for_units();
     leak_mark();
     leak_run();
+    wait_for_units();
     leak_mark();
     leak_cycles = SYSTEM_REGISTER(CYCLES_LOW);
     return leak_check();

@@ -41,10 +41,8 @@ void leak_init(void) {
     polys_at = polys;
 }
 
-/* The NTT unit loads its tables at its first use. */
 void leak_setup(uint32_t cls) {
     (void)cls;
-    vk_ntt3329(&row[0]);
 }
 
 /* A gadget has no status. tests/hardware/test_leak_routines.py checks the results. */
@@ -53,35 +51,43 @@ int leak_check(void) {
 }
 
 void keccak_run(void) {
+    vk_masks_start(work.masks);
     vk_keccak_masked(&work, &state, KECCAK_ROUNDS, true);
 }
 
 void binomial_run(void) {
+    vk_masks_start(work.masks);
     vk_binomial(&work, &noise, &stream, ETA);
 }
 
 void b2a_run(void) {
+    vk_masks_start(work.masks);
     vk_noise_to_binary_poly(&work, &result, &noise, LEAK_BINARY_Q);
 }
 
 void b2a_q_run(void) {
+    vk_masks_start(work.masks);
     vk_noise_to_poly(&work, &result, &noise, LEAK_Q);
 }
 
 void compress_run(void) {
+    vk_masks_start(work.masks);
     vk_compress(&work, compressed, &polys[0], NULL, COMPRESSED_BITS, &modulus);
 }
 
 void compress_sum_run(void) {
+    vk_masks_start(work.masks);
     const vk_addend addend = {&noise, &message};
     vk_compress(&work, compressed, &polys[0], &addend, COMPRESSED_BITS, &modulus);
 }
 
 void decode_run(void) {
+    vk_masks_start(work.masks);
     vk_compress(&work, compressed, &polys[0], NULL, 1, &modulus);
 }
 
 void compare_run(void) {
+    vk_masks_start(work.masks);
     const vk_addend addend = {&noise, &message};
     vk_compare(&work, &equal, &polys[0], &addend, &values, COMPRESSED_BITS, &modulus);
 }

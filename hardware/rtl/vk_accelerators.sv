@@ -1,10 +1,14 @@
-// All the accelerators: the coprocessor on the core's instruction port, and the NTT unit on its bus.
+// All the accelerators. The stream unit and the coprocessor are on the core's instruction port, the
+// ring unit is behind the stream unit, and the NTT unit is on the core's bus.
 //
 // A pulse on zeroize_i clears every share in them, while zeroizing_o is high. From then until reset
 // they answer nothing, so an operation under way stalls and cannot go on with the cleared data.
 // docs/hardware-safety.md is the manual.
 module vk_accelerators #(
-    parameter bit Masked = 1'b1
+    parameter bit Masked = 1'b1,
+    // An address is near if (address & NearMask) == NearBase. By default all are.
+    parameter logic [31:0] NearMask = '0,
+    parameter logic [31:0] NearBase = '0
 ) (
     input  logic        clk_i,
     input  logic        rst_ni,
@@ -35,17 +39,21 @@ module vk_accelerators #(
     output logic        bus_rvalid_o,
     output logic [31:0] bus_rdata_o,
 
-    // An OBI master for the data memory, in use only while streaming_o is set. The core is then
-    // waiting for done_o, so the two can share its port.
-    output logic        streaming_o,
-    output logic        memory_req_o,
-    input  logic        memory_gnt_i,
-    output logic [31:0] memory_addr_o,
-    output logic        memory_we_o,
-    output logic [3:0]  memory_be_o,
-    output logic [31:0] memory_wdata_o,
-    input  logic        memory_rvalid_i,
-    input  logic [31:0] memory_rdata_i
+    // While streaming_o is set, the core must keep out of the data memory. It may still use the
+    // near part of that, unless near_o is set too.
+    output logic         streaming_o,
+    output logic         near_o,
+
+    // Reads and writes parts of lines of 16 bytes. A request may change until it is granted. There
+    // must be no grant while a response is outstanding, unless that comes in the same cycle.
+    output logic         memory_req_o,
+    input  logic         memory_gnt_i,
+    output logic [31:4]  memory_addr_o,
+    output logic         memory_we_o,
+    output logic [15:0]  memory_be_o,
+    output logic [127:0] memory_wdata_o,
+    input  logic         memory_rvalid_i,
+    input  logic [127:0] memory_rdata_i
 );
 
   // The NTT unit takes longest: up to 16 cycles to drain, and then one for each row of its banks.
@@ -66,17 +74,36 @@ module vk_accelerators #(
   end
 
   logic port_req, port_done;
+  logic [1:0] port_open;
   logic [9:0] port_instruction;
+  logic [15:0] port_rs2;
   logic [31:0] port_rs1, port_result;
 
-  vk_stream_unit u_stream (
+  logic ring_start, ring_takes, ring_idle, ring_put, ring_valid, ring_ready;
+  logic [5:0] ring_job;
+  logic [31:0] ring_value, ring_factor, ring_word;
+
+  vk_stream_unit #(.NearMask(NearMask), .NearBase(NearBase)) u_stream (
       .halt_i            (locked_q),
       .instruction_i     ({funct7_i, funct3_i}),
+      .busy_o            (streaming_o),
+      .open_i            (port_open),
       .port_req_o        (port_req),
       .port_instruction_o(port_instruction),
       .port_rs1_o        (port_rs1),
+      .port_rs2_o        (port_rs2),
       .port_done_i       (port_done),
       .port_result_i     (port_result),
+      .ring_start_o      (ring_start),
+      .ring_job_o        (ring_job),
+      .ring_takes_o      (ring_takes),
+      .ring_idle_i       (ring_idle),
+      .ring_put_o        (ring_put),
+      .ring_value_o      (ring_value),
+      .ring_factor_o     (ring_factor),
+      .ring_valid_i      (ring_valid),
+      .ring_word_i       (ring_word),
+      .ring_ready_o      (ring_ready),
       .*
   );
 
@@ -86,9 +113,27 @@ module vk_accelerators #(
       .funct7_i(port_instruction[9:3]),
       .funct3_i(port_instruction[2:0]),
       .rs1_i   (port_rs1),
+      .rs2_i   (port_rs2),
       .done_o  (port_done),
       .result_o(port_result),
+      .open_o  (port_open),
       .*
+  );
+
+  vk_ring_unit u_ring (
+      .clk_i,
+      .rst_ni,
+      .clear_i (zeroizing_o),
+      .start_i (ring_start),
+      .job_i   (ring_job),
+      .takes_i (ring_takes),
+      .idle_o  (ring_idle),
+      .put_i   (ring_put),
+      .value_i (ring_value),
+      .factor_i(ring_factor),
+      .valid_o (ring_valid),
+      .word_o  (ring_word),
+      .ready_i (ring_ready)
   );
 
   vk_ntt_unit u_ntt (

@@ -16,9 +16,10 @@ module vk_coprocessor #(
     input  logic [6:0]  funct7_i,
     input  logic [2:0]  funct3_i,
     input  logic [31:0] rs1_i,
-    input  logic [31:0] rs2_i,
+    input  logic [15:0] rs2_i,
     output logic        done_o,
     output logic [31:0] result_o,
+    output logic [1:0]  open_o,
     input  logic        entropy_valid_i,
     input  logic [31:0] entropy_i,
     output logic        entropy_ready_o
@@ -54,14 +55,14 @@ module vk_coprocessor #(
   assign done_o = instruction == KeccakShift || instruction == KeccakRound ||
                   instruction == KeccakLinear || keccak_done || masked_done;
 
-  logic unused_rs2;
-  assign unused_rs2 = ^rs2_i[31:5];
+  assign open_o = open;
 
   if (Masked) begin : g_masked
     logic opening, seed, mask_read, source_valid, source_take, alu_done, alu_take, slicing;
+    logic wiping, others_take, pooling, pool_filled, pool_full, unused_arriving;
     logic [31:0] source_mask, sliced;
     logic [5:0] mask_level;
-    logic [5:0][31:0] masks;
+    logic [5:0][31:0] masks, pooled;
     logic [1:0][31:0] alu_in, alu_out, from_share;
 
     assign opening = instruction == ShareOpen;
@@ -70,12 +71,17 @@ module vk_coprocessor #(
       else if (opening) open <= open == '0 ? {rs2_i[0], !rs2_i[0]} : '0;
     end
 
-    logic writing, reading;
-    assign writing = instruction == KeccakShift || instruction == ShareWrite;
-    assign reading = instruction == KeccakShift || (instruction == ShareRead && alu_done);
+    // The slicer takes from the open share's queue, and gives to it, in the place of the core.
+    logic takes, gives, writing, reading;
+    logic [31:0] to_core;
+    assign takes = instruction inside {SliceTakeWord, SliceTakePlane};
+    assign gives = instruction inside {SliceGivePlane, SliceGiveWord};
+    assign writing = gives ||
+        instruction inside {KeccakShift, ShareWrite, ShareEnter, AddHalves, AddUpper};
+    assign reading = instruction == KeccakShift || takes || (instruction == ShareRead && alu_done);
     for (genvar s = 0; s < 2; s++) begin : g_share
       logic [31:0] to_share, wanted;
-      vk_gate u_in (.open_i(open[s] && writing), .d_i(rs1_i), .q_o(to_share));
+      vk_gate u_in (.open_i(open[s] && writing), .d_i(gives ? sliced : rs1_i), .q_o(to_share));
       assign {keccak_in[s], alu_in[s]} = {2{to_share}};
       assign wanted = instruction == KeccakShift ? keccak_out[s] : alu_out[s];
       vk_gate u_out (.open_i(open[s] && reading), .d_i(wanted), .q_o(from_share[s]));
@@ -96,15 +102,32 @@ module vk_coprocessor #(
 
     assign {mask_valid, mask} = {mask_level[0], masks[0]};
     assign mask_read = instruction == MaskRead && mask_valid;
+    assign others_take = clear_i || seed || mask_read || keccak_take || wiping;
     vk_mask_buffer u_buffer (
         .clk_i,
         .rst_ni,
-        .source_valid_i(source_valid && !seed && !clear_i),
+        .source_valid_i(source_valid && !seed && !clear_i && !wiping),
         .source_i      (source_mask),
         .source_take_o (source_take),
         .level_o       (mask_level),
         .masks_o       (masks),
-        .take_i        (clear_i || seed || mask_read || keccak_take || alu_take)
+        .take_i        (others_take || pooling)
+    );
+
+    // While no one else wants masks, whole sets gather here for the adder and the tree.
+    assign pooling = mask_level[5] && !pool_full && !others_take;
+    vk_queue #(.Parts(6)) u_pool (
+        .clk_i,
+        .rst_ni,
+        .drop_i    (seed),
+        .wipe_i    (wiping),
+        .push_i    (pooling),
+        .word_i    (masks),
+        .pop_i     (alu_take),
+        .filled_o  (pool_filled),
+        .arriving_o(unused_arriving),
+        .full_o    (pool_full),
+        .word_o    (pooled)
     );
 
     vk_masked_alu u_alu (
@@ -117,9 +140,11 @@ module vk_coprocessor #(
         .open_i       (open),
         .word_i       (alu_in),
         .word_o       (alu_out),
-        .mask_level_i (mask_level),
-        .masks_i      (masks),
-        .mask_take_o  (alu_take)
+        .modulus_i    (rs2_i),
+        .masks_valid_i(pool_filled),
+        .masks_i      (pooled),
+        .mask_take_o  (alu_take),
+        .wiping_o     (wiping)
     );
 
     assign slicing = instruction inside {
@@ -129,26 +154,30 @@ module vk_coprocessor #(
         .clk_i,
         .clear_i,
         .reset_i      (instruction == SliceReset),
-        .write_word_i (instruction == SliceWriteWord),
-        .read_plane_i (instruction == SliceReadPlane),
-        .write_plane_i(instruction == SliceWritePlane),
-        .read_word_i  (instruction == SliceReadWord),
-        .data_i       (rs1_i),
+        .write_word_i (instruction == SliceWriteWord || (instruction == SliceTakeWord && alu_done)),
+        .read_plane_i (instruction == SliceReadPlane || (instruction == SliceGivePlane && alu_done)),
+        .write_plane_i(instruction == SliceWritePlane || (instruction == SliceTakePlane && alu_done)),
+        .read_word_i  (instruction == SliceReadWord || (instruction == SliceGiveWord && alu_done)),
+        .data_i       (takes ? to_core : gives ? '0 : rs1_i),
         .data_o       (sliced)
     );
 
+    logic unused_levels;
+    assign unused_levels = ^mask_level[4:1];
+
     assign masked_done = (opening && open == '0) || seed || mask_read || alu_done || slicing;
-    assign result_o = from_share[0] | from_share[1] | sliced | (mask_read ? mask : '0);
+    assign to_core = from_share[0] | from_share[1];
+    assign result_o = takes || gives ? '0 : to_core | sliced | (mask_read ? mask : '0);
 
 `ifndef SYNTHESIS
     logic in_reset;
     assign in_reset = rst_ni !== 1'b1;
 
     // As the units' own ports see it.
-    logic [3:0] mask_users;
-    assign mask_users = {
-      u_alu.u_adder.valid_i, u_alu.u_tree.add_i, u_keccak.g_masked.u_chi.step_i, mask_read
-    };
+    logic [1:0] pool_users;
+    logic [2:0] mask_users;
+    assign pool_users = {u_alu.u_adder.valid_i, u_alu.u_tree.add_i};
+    assign mask_users = {u_pool.push_i, u_keccak.g_masked.u_chi.step_i, mask_read};
 
     one_share_open: assert property (@(posedge clk_i) disable iff (in_reset)
         $onehot0(open))
@@ -161,19 +190,19 @@ module vk_coprocessor #(
         (open[1] || {alu_in[1], from_share[1]} == '0))
       else $error("a word passed the gate of a shut share");
     masks_serve_one_unit: assert property (@(posedge clk_i) disable iff (in_reset)
-        $onehot0(mask_users))
+        $onehot0(mask_users) && $onehot0(pool_users))
       else $error("two units used the same masks at once");
     masks_are_there: assert property (@(posedge clk_i) disable iff (in_reset)
-        (mask_users == '0 || mask_level[0]) && (!mask_users[2] || mask_level[3]) &&
-        (!mask_users[3] || mask_level[5]))
+        (mask_users == '0 || mask_level[0]) && (!mask_users[2] || mask_level[5]) &&
+        (pool_users == '0 || pool_filled))
       else $error("a unit ran without all its masks");
     masks_are_spent: assert property (@(posedge clk_i) disable iff (in_reset)
-        mask_users != '0 |-> u_buffer.take_i)
+        (mask_users == '0 || u_buffer.take_i) && (pool_users == '0 || u_pool.pop_i))
       else $error("used masks stayed in the buffer, to serve again");
 `endif
   end else begin : g_public
     logic unused;
-    assign unused = ^{entropy_valid_i, entropy_i, keccak_take, keccak_out[1]};
+    assign unused = ^{entropy_valid_i, entropy_i, keccak_take, keccak_out[1], rs2_i[15:5]};
     assign {open, keccak_in} = {2'b01, 32'd0, clear_i ? 32'd0 : rs1_i};
     assign {mask_valid, mask, masked_done, entropy_ready_o} = '0;
     assign result_o = instruction == KeccakShift ? keccak_out[0] : '0;

@@ -49,7 +49,7 @@ module vk_probed_system
   // One wait state: each response is withheld in the cycle after its grant.
   logic data_gnt;
   logic [3:0] hold;
-  assign data_gnt = u_system.gnt[TargetData] || u_system.gnt[TargetShare];
+  assign data_gnt = u_system.gnt[TargetShare:TargetNear] != '0 || (u_system.line.req && u_system.line_gnt);
   assign hold = one_wait_state_i ? {data_gnt, 1'b0, u_system.fetch_gnt, 1'b0} : hold_i;
 
   vk_system #(
@@ -72,23 +72,25 @@ module vk_probed_system
   assign custom_interrupted_o = u_system.u_core.apu_req && u_system.u_core.irq_taken;
 
   logic in_data, in_share;
-  logic [31:0] share_word;
+  logic [Memories-1:0][3:0][31:0] lines;
 
   assign in_data = in_range(peek_addr_i, DataBase, DataBytes);
   assign in_share = Config == ConfigMasked && in_range(peek_addr_i, ShareBase, ShareBytes);
   assign peek_valid_o = in_data || in_share;
-  assign peek_o = in_data ? u_system.u_data.words[peek_addr_i[$clog2(DataBytes)-1:2]] : share_word;
+  assign peek_o = lines[in_data ? 32'(peek_addr_i[$clog2(DataBytes)-1]) : TargetShare][peek_addr_i[3:2]];
 
-  if (Config == ConfigMasked) begin : gen_share
-    // It has no initial contents, so a program must not get away with counting on zeros.
-    initial begin
-      for (int i = 0; i < ShareBytes / 4; i++) begin
-        u_system.gen_share_memory.u_share.words[i] = 32'hA5A5_A5A5;
-      end
+  `define BANK(m, b) u_system.u_memories.g_memory[m].g_present.u_data.g_bank[b].g_used.words
+  for (genvar b = 0; b < 4; b++) begin : gen_bank
+    for (genvar m = TargetNear; m <= TargetFar; m++) begin : gen_half
+      assign lines[m][b] = `BANK(m, b)[peek_addr_i[$clog2(DataBytes)-2:4]];
     end
-    assign share_word = u_system.gen_share_memory.u_share.words[peek_addr_i[$clog2(ShareBytes)-1:2]];
-  end else begin : gen_no_share
-    assign share_word = '0;
+    if (Config == ConfigMasked) begin : gen_share
+      // It has no initial contents, so a program must not get away with counting on zeros.
+      initial for (int i = 0; i < ShareBytes / 16; i++) `BANK(TargetShare, b)[i] = 32'hA5A5_A5A5;
+      assign lines[TargetShare][b] = `BANK(TargetShare, b)[peek_addr_i[$clog2(ShareBytes)-1:4]];
+    end else begin : gen_no_share
+      assign lines[TargetShare][b] = '0;
+    end
   end
 
 endmodule

@@ -10,14 +10,15 @@ module vk_bus
 
     input  request_t               request_i,
     input  logic     [Targets-1:0] select_i,    // at most one; with none, the transfer is a fault
+    input  logic     [Targets-1:0] held_i,      // a transfer to one of these waits
     output logic                   gnt_o,
     output response_t              response_o,
     output logic                   waiting_o,   // a response is due, but not in this cycle
     output logic                   fault_o,
 
-    output request_t               requests_o [Targets],
+    output request_t [Targets-1:0] requests_o,
     input  logic     [Targets-1:0] gnt_i,
-    input  response_t              responses_i[Targets]
+    input  response_t [Targets-1:0] responses_i
 );
 
   logic pending_q, fault_q, req;
@@ -29,7 +30,7 @@ module vk_bus
 
   for (genvar t = 0; t < Targets; t++) begin : gen_request
     logic selected;
-    assign selected = req && select_i[t];
+    assign selected = req && select_i[t] && !held_i[t];
     assign requests_o[t] = '{
             req: selected,
             we: request_i.we,

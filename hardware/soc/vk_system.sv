@@ -20,7 +20,7 @@ module vk_system
     input  logic zeroize_i,
     output logic zeroizing_o,
 
-    // Under reset, this writes a word of the instruction memory or the first data memory.
+    // Under reset, this writes a word of the instruction memory or the data memory.
     input logic        load_i,
     input logic [31:0] load_addr_i,
     input logic [31:0] load_data_i,
@@ -45,10 +45,18 @@ module vk_system
     output logic        fault_o           // until reset: an access that nothing answers
 );
 
-  request_t fetch, from_core, from_stream, data, requests[Targets];
-  response_t fetched, response, responses[Targets];
-  logic streaming, fetch_gnt, data_gnt, data_waiting, data_fault;
-  logic [Targets-1:0] select, gnt;
+  localparam int unsigned HalfBytes = DataBytes / 2;
+  localparam logic [31:0] FarBase = DataBase + HalfBytes;
+
+  request_t fetch, data;
+  response_t fetched, response;
+  request_t [Targets-1:0] requests;
+  response_t [Targets-1:0] responses;
+  line_request_t line;
+  line_response_t line_response, unused_line;
+  logic fetch_gnt, data_gnt, data_waiting, data_fault;
+  logic streaming, streaming_near, line_gnt, line_fault, unused_ready;
+  logic [Targets-1:0] select, held, gnt;
   hold_t code_hold_q, data_hold_q;
 
   logic custom_req, custom_done, seed_valid, seed_ready;
@@ -64,7 +72,8 @@ module vk_system
     end else begin
       code_hold_q <= code_hold_i;
       data_hold_q <= data_hold_i;
-      if (data_fault || (fetch.req && !in_range(fetch.addr, CodeBase, CodeBytes))) fault_o <= 1'b1;
+      if (data_fault || line_fault) fault_o <= 1'b1;
+      if (fetch.req && !in_range(fetch.addr, CodeBase, CodeBytes)) fault_o <= 1'b1;
     end
   end
 
@@ -78,10 +87,10 @@ module vk_system
       .fetch_o        (fetch),
       .fetch_gnt_i    (fetch_gnt),
       .fetched_i      (fetched),
-      .data_o         (from_core),
-      .data_gnt_i     (data_gnt && !streaming),
-      .data_i         (streaming ? '0 : response),
-      .data_waiting_i (data_waiting && !streaming),
+      .data_o         (data),
+      .data_gnt_i     (data_gnt),
+      .data_i         (response),
+      .data_waiting_i (data_waiting),
       .custom_req_o   (custom_req),
       .funct7_o       (funct7),
       .funct3_o       (funct3),
@@ -97,29 +106,39 @@ module vk_system
   ) u_code (
       .clk_i,
       .rst_ni,
-      .request_i (fetch),
-      .gnt_o     (fetch_gnt),
-      .response_o(fetched),
-      .hold_i    (code_hold_q),
+      .request_i   (fetch),
+      .gnt_o       (fetch_gnt),
+      .response_o  (fetched),
+      .hold_i      (code_hold_q),
+      .by_lines_i  (1'b0),
+      .line_i      ('0),
+      .line_ready_o(unused_ready),
+      .line_o      (unused_line),
       .load_i,
       .load_addr_i,
       .load_data_i
   );
 
-  // While a stream has the bus, the core waits for that instruction and has no transfer.
-  assign data = streaming ? from_stream : from_core;
-
-  assign select[TargetData] = in_range(data.addr, DataBase, DataBytes);
+  assign select[TargetNear] = in_range(data.addr, DataBase, HalfBytes);
+  assign select[TargetFar] = in_range(data.addr, FarBase, HalfBytes);
   assign select[TargetShare] = Config == ConfigMasked && in_range(data.addr, ShareBase, ShareBytes);
   assign select[TargetNtt] = Config >= ConfigAccelerated && in_range(data.addr, NttBase, NttBytes)
                           && data.be == '1;  // whole words only
   assign select[TargetPeripherals] = in_range(data.addr, PeripheralBase, PeripheralBytes);
+
+  // The core waits for the stream unit at every target, so it sees the commands as if they had run
+  // one by one. Only at the near memory, with its stack and its constants, it can go on beside them.
+  always_comb begin
+    held = {Targets{streaming}};
+    held[TargetNear] = streaming_near;
+  end
 
   vk_bus u_bus (
       .clk_i,
       .rst_ni,
       .request_i  (data),
       .select_i   (select),
+      .held_i     (held),
       .gnt_o      (data_gnt),
       .response_o (response),
       .waiting_o  (data_waiting),
@@ -129,16 +148,22 @@ module vk_system
       .responses_i(responses)
   );
 
-  vk_memory #(
-      .Base (DataBase),
-      .Bytes(DataBytes)
-  ) u_data (
+  vk_data_memories #(
+      .Config    (Config),
+      .HalfBytes (HalfBytes),
+      .ShareBytes(ShareBytes)
+  ) u_memories (
       .clk_i,
       .rst_ni,
-      .request_i (requests[TargetData]),
-      .gnt_o     (gnt[TargetData]),
-      .response_o(responses[TargetData]),
-      .hold_i    (data_hold_q),
+      .requests_i (requests[TargetShare:TargetNear]),
+      .gnt_o      (gnt[TargetShare:TargetNear]),
+      .responses_o(responses[TargetShare:TargetNear]),
+      .held_i     (held[TargetShare:TargetNear]),
+      .line_i     (line),
+      .line_gnt_o (line_gnt),
+      .line_o     (line_response),
+      .fault_o    (line_fault),
+      .hold_i     (data_hold_q),
       .load_i,
       .load_addr_i,
       .load_data_i
@@ -164,29 +189,11 @@ module vk_system
       .seed_ready_i(seed_ready)
   );
 
-  if (Config == ConfigMasked) begin : gen_share_memory
-    vk_memory #(
-        .Base (ShareBase),
-        .Bytes(ShareBytes)
-    ) u_share (
-        .clk_i,
-        .rst_ni,
-        .request_i  (requests[TargetShare]),
-        .gnt_o      (gnt[TargetShare]),
-        .response_o (responses[TargetShare]),
-        .hold_i     (data_hold_q),
-        .load_i     (1'b0),
-        .load_addr_i('0),
-        .load_data_i('0)
-    );
-  end else begin : gen_no_share_memory
-    assign gnt[TargetShare] = 1'b0;
-    assign responses[TargetShare] = '0;
-  end
-
   if (Config != ConfigPlain) begin : gen_accelerators
     vk_accelerators #(
-        .Masked(Config == ConfigMasked)
+        .Masked  (Config == ConfigMasked),
+        .NearMask(~(HalfBytes - 1)),
+        .NearBase(DataBase)
     ) u_accelerators (
         .clk_i,
         .rst_ni,
@@ -210,14 +217,15 @@ module vk_system
         .bus_rvalid_o   (responses[TargetNtt].rvalid),
         .bus_rdata_o    (responses[TargetNtt].rdata),
         .streaming_o    (streaming),
-        .memory_req_o   (from_stream.req),
-        .memory_gnt_i   (data_gnt),
-        .memory_addr_o  (from_stream.addr),
-        .memory_we_o    (from_stream.we),
-        .memory_be_o    (from_stream.be),
-        .memory_wdata_o (from_stream.wdata),
-        .memory_rvalid_i(response.rvalid),
-        .memory_rdata_i (response.rdata)
+        .near_o         (streaming_near),
+        .memory_req_o   (line.req),
+        .memory_gnt_i   (line_gnt),
+        .memory_addr_o  (line.addr),
+        .memory_we_o    (line.we),
+        .memory_be_o    (line.be),
+        .memory_wdata_o (line.wdata),
+        .memory_rvalid_i(line_response.rvalid),
+        .memory_rdata_i (line_response.rdata)
     );
   end else begin : gen_no_accelerators
     assign gnt[TargetNtt] = 1'b0;
@@ -226,10 +234,11 @@ module vk_system
     assign custom_result = '0;
     assign seed_ready = 1'b0;
     assign zeroizing_o = 1'b0;
-    assign {streaming, from_stream} = '0;
+    assign {streaming, streaming_near, line} = '0;
 
     logic unused_custom;
-    assign unused_custom = ^{custom_req, funct7, funct3, rs1, rs2, seed_valid, seed, zeroize_i};
+    assign unused_custom = ^{custom_req, funct7, funct3, rs1, rs2, seed_valid, seed, zeroize_i,
+                             line_gnt, line_response};
   end
 
 endmodule

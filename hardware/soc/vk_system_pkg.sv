@@ -21,12 +21,14 @@ package vk_system_pkg;
   localparam int unsigned PeripheralBytes = 32;
   localparam int unsigned NttBytes = 1 << 16;
 
-  // The targets of the data bus.
-  localparam int unsigned TargetData = 0;
-  localparam int unsigned TargetShare = 1;
-  localparam int unsigned TargetNtt = 2;
-  localparam int unsigned TargetPeripherals = 3;
-  localparam int unsigned Targets = 4;
+  // The targets of the data bus. Near and far are the lower and the upper half of the data memory.
+  localparam int unsigned TargetNear = 0;
+  localparam int unsigned TargetFar = 1;
+  localparam int unsigned TargetShare = 2;
+  localparam int unsigned TargetNtt = 3;
+  localparam int unsigned TargetPeripherals = 4;
+  localparam int unsigned Targets = 5;
+  localparam int unsigned Memories = 3;  // the first of them
 
   // The two directions of an OBI port.
   typedef struct packed {
@@ -41,6 +43,20 @@ package vk_system_pkg;
     logic        rvalid;
     logic [31:0] rdata;   // zero unless rvalid
   } response_t;
+
+  // The same for the stream unit's port, which moves up to a line of four words at once.
+  typedef struct packed {
+    logic             req;
+    logic             we;
+    logic [3:0][3:0]  be;
+    logic [31:4]      addr;
+    logic [3:0][31:0] wdata;
+  } line_request_t;
+
+  typedef struct packed {
+    logic             rvalid;
+    logic [3:0][31:0] rdata;   // zero for a word that was not asked for
+  } line_response_t;
 
   // Wait states: a memory withholds its grant, or its response, while the bit is set.
   typedef struct packed {

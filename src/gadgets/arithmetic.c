@@ -11,6 +11,7 @@ void vk_poly_add(vk_shared_poly *x, const vk_shared_poly *y, uint32_t q) {
     }
 }
 
+#ifndef VK_SUPPLIES_OFFSET
 void vk_poly_offset(vk_work *work, vk_shared_poly *x, uint32_t constant, const vk_poly *values,
                     unsigned shift, uint32_t q) {
     vk_poly *term = VK_TAKE(work, vk_poly, 1);
@@ -28,6 +29,7 @@ void vk_poly_offset(vk_work *work, vk_shared_poly *x, uint32_t constant, const v
     }
     vk_release(work, term);
 }
+#endif
 
 #define GADGET(name) name
 #define DRAW(work, out, q) vk_masks_poly((work)->masks, out, q)

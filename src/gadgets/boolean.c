@@ -81,6 +81,7 @@ VK_SMALL void vk_unmask(vk_work *work, void *out, const vk_plane *x) {
     vk_release(work, copy);
 }
 
+#ifndef VK_SUPPLIES_UNMASKING
 VK_SMALL void vk_unmask_packed(vk_work *work, uint8_t *out, const vk_plane *x, unsigned bits) {
     vk_plane *planes = VK_TAKE(work, vk_plane, bits);
     vk_poly *values = VK_TAKE(work, vk_poly, 1);
@@ -93,7 +94,9 @@ VK_SMALL void vk_unmask_packed(vk_work *work, uint8_t *out, const vk_plane *x, u
     vk_enter(work);
     vk_release(work, planes);
 }
+#endif
 
+#ifndef VK_SUPPLIES_VERDICT
 /* Each step ANDs the lower lanes with the upper ones, first of the plane and then of word 0. Zeros
  * are shifted in, so the upper lanes come to share zero, and half as many lanes depend on the
  * input. In the end only lane 0 does.
@@ -113,6 +116,7 @@ void vk_all(vk_work *work, vk_plane *x) {
         vk_running_xor(&x->share[i]);
     }
 }
+#endif
 
 /* x ^ ((x ^ other) & choice) is other where choice is one, and x where it is zero. The first
  * verdict has done its work before the second is folded, so no stray write can spoil both. */

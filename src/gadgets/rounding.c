@@ -42,9 +42,11 @@ vk_plane *vk_take_rounded(vk_work *work, const vk_shared_poly *x, unsigned bits,
 #endif
 }
 
+#ifndef VK_SUPPLIES_VERDICT
 void vk_require_zero(vk_work *work, vk_plane *equal, vk_plane *x, unsigned bits) {
     for (unsigned b = 0; b < bits; b++) {
         vk_plane_not(&x[b]);
         vk_and(work, equal, equal, &x[b]);
     }
 }
+#endif

@@ -42,7 +42,7 @@ void vk_leave(vk_work *work);
 void vk_enter(vk_work *work);
 
 /* Zeroes size bytes at the 8-byte aligned memory, and lays the work out there, with no
- * callbacks for sections. The caller then fills work->masks->key. */
+ * callbacks for sections. The caller then fills work->masks->key, and calls vk_masks_start. */
 void vk_work_start(vk_work *work, void *memory, size_t size);
 
 /* count zeroed objects of a type. */

@@ -114,7 +114,9 @@ VK_SMALL static veilkem_status request(vk_work *work, const veilkem_context *ctx
 VK_SMALL veilkem_status vk_draw(vk_work *work, const veilkem_context *ctx, vk_plane *coins,
                                 size_t count) {
     if (count == 0) {
-        return request(work, ctx, work->masks->key, 0, VK_MASK_KEY_WORDS);
+        const veilkem_status status = request(work, ctx, work->masks->key, 0, VK_MASK_KEY_WORDS);
+        vk_masks_start(work->masks);
+        return status;
     }
     veilkem_status status = VEILKEM_OK;
     lead *seen = VK_TAKE(work, lead, 1 + VK_SHARES);
@@ -140,6 +142,7 @@ VK_SMALL veilkem_status vk_draw(vk_work *work, const veilkem_context *ctx, vk_pl
         }
         vk_release(work, drawn);
     }
+    vk_masks_start(work->masks);
     vk_release(work, seen);
     return status;
 }

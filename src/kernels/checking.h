@@ -12,6 +12,8 @@ bool vk_checksum_holds(const uint32_t *sum, const uint32_t *in, size_t words);
 
 /* Whether two copies of one share, or of public bytes, are the same. Any alignment. */
 bool vk_same_bytes(const void *a, const void *b, size_t size);
+/* The portable form, for the alignments that a target's own leaves out. */
+bool vk_portable_same_bytes(const void *a, const void *b, size_t size);
 
 /* Whether every coefficient is below bound <= 2^15. */
 bool vk_all_below(const vk_poly *x, uint32_t bound);

@@ -19,7 +19,8 @@ typedef struct {
 /* The constants of iota, even bits first. */
 extern const uint32_t vk_keccak_iota[VK_KECCAK_ROUNDS][2];
 
-/* XORs into, and reads from, bytes at .. at + size of the state in the order of FIPS 202. */
+/* XORs into, and reads from, bytes at .. at + size of the state in the order of FIPS 202. Where
+ * there are several shares, a secret must come in whole words. */
 void vk_keccak_absorb(vk_keccak *state, size_t at, const uint8_t *in, size_t size);
 void vk_keccak_squeeze(uint8_t *out, const vk_keccak *state, size_t at, size_t size);
 

@@ -18,7 +18,7 @@ void vk_scrub(void);
 /* Clears the registers before a critical section ends. A hardened target's kernels already have,
  * but for Arm's flag Q, which records any overflow in a sum of products. Their sums should never
  * overflow, but with the flag cleared nothing rests on that. */
-#ifndef VK_SUPPLIES_MEMORY
+#if !defined(VK_SUPPLIES_MEMORY) || defined(VK_HAS_UNITS)
 void vk_drop_registers(void);
 #elif defined(__ARM_FEATURE_QBIT)
 #define vk_drop_registers() __asm__ volatile("msr APSR_nzcvq, %0" : : "r"(0) : "cc", "memory")
@@ -30,8 +30,16 @@ void vk_drop_registers(void);
  * of its own frame there, whose padding it cannot reach. */
 void vk_cover(void);
 
+/* Clears what an operation has left in a target's accelerators. */
+#ifdef VK_HAS_UNITS
+void vk_clear_units(void);
+#else
+#define vk_clear_units() ((void)0)
+#endif
+
 /* The last step of a call that has handled shares. It must run in that call's own frame. */
 static inline __attribute__((always_inline)) void vk_clear_stack(void) {
+    vk_clear_units();
     vk_scrub();
     vk_cover();
     __asm__ volatile("" ::: "memory"); /* forbids a tail call, which would start from higher up */

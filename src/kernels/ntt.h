@@ -40,15 +40,10 @@ typedef struct {
 } vk_tight_four;
 
 /* Both transforms of a secret polynomial, in 24 + 12 bits a coefficient. portable/tight.h has the
- * layout. A build with one share has more room, and a target may then leave them unpacked. */
+ * layout, which a target may change. */
 typedef struct {
-#ifdef VK_LOOSE_TRANSFORMS
-    vk_wide_poly wide;
-    vk_poly narrow;
-#else
     vk_tight_four wide[VK_N / 4];
     uint32_t narrow[VK_N / 8][3];
-#endif
 } vk_tight_poly;
 
 enum { VK_WIDE_QUARTERS = 4, VK_WIDE_QUARTER_BYTES = sizeof(vk_wide_poly) / VK_WIDE_QUARTERS };

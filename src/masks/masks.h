@@ -31,6 +31,13 @@ typedef struct {
     uint32_t keys; /* taken from the stream so far, by which the lab counts the masks */
 } vk_masks;
 
+/* Must follow when the key has been filled, for a target whose generator is elsewhere. */
+#ifdef VK_SUPPLIES_MASKS
+void vk_masks_start(vk_masks *masks);
+#else
+#define vk_masks_start(masks) ((void)0)
+#endif
+
 /* Up to VK_MASKS_MOST fresh words, valid until the next call. */
 const uint32_t *vk_masks_take(vk_masks *masks, size_t words);
 

@@ -26,6 +26,7 @@ uint32_t mask_key[VK_MASK_KEY_WORDS];
 bool invoke_gadget(void) {
     vk_work_start(&work, workspace, sizeof workspace);
     vk_copy(work.masks->key, mask_key, VK_MASK_KEY_WORDS);
+    vk_masks_start(work.masks);
     const uint8_t *next = work.space.next;
     invoke();
     return work.space.next == next;

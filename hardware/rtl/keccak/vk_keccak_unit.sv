@@ -1,7 +1,7 @@
 // Keccak-f[1600] on a state of its own, public or on two shares.
 //
 // One request at a time. shift_i, complete_i and linear_i take a cycle. chi_i and refresh_i send
-// the whole state once round, a word per mask, and must be held until done_o.
+// the whole state once round, with a mask for each step, and must be held until done_o.
 module vk_keccak_unit #(
     parameter bit Masked = 1'b1
 ) (
@@ -24,57 +24,67 @@ module vk_keccak_unit #(
   import vk_keccak_pkg::*;
 
   logic step;
-  logic [1:0][31:0] returned;  // what chi or the refresh gives back to the state
+  logic [1:0][31:0] refreshed;
+  logic [1:0][4:0][31:0] rows, next_rows;
 
   vk_keccak_state u_share0 (
       .clk_i,
-      .shift_i(shift_i[0] || step),
-      .word_i (word_i[0] | returned[0]),
-      .word_o (word_o[0]),
-      .apply_i(complete_i || linear_i),
+      .shift_i     (shift_i[0] || (step && refresh_i)),
+      .word_i      (word_i[0] | refreshed[0]),
+      .word_o      (word_o[0]),
+      .shift_rows_i(step && chi_i),
+      .rows_i      (next_rows[0]),
+      .rows_o      (rows[0]),
+      .apply_i     (complete_i || linear_i),
       .linear_i,
       .round_i
   );
   assign mask_take_o = step;
 
   if (Masked) begin : g_masked
-    localparam int Words = 50, ChiDelay = 7;
+    localparam int Words = 50, HalfPlanes = 10, ChiDelay = 4;
     logic [5:0] steps_q;
-    logic [1:0][31:0] chi_word;
+    logic [1:0][4:0][31:0] chi_rows;
     logic [63:0] constant;
     logic [31:0] iota;
 
     assign step   = (chi_i || refresh_i) && mask_valid_i;
-    assign done_o = step && steps_q == 6'(Words + ChiDelay - 1);
+    assign done_o = step && steps_q == 6'(chi_i ? HalfPlanes + ChiDelay - 1 : Words);
     always_ff @(posedge clk_i or negedge rst_ni) begin
       if (!rst_ni) steps_q <= '0;
       else if (step) steps_q <= done_o ? '0 : steps_q + 6'd1;
     end
 
+    vk_refresh u_refresh (
+        .clk_i, .clear_i(!refresh_i || done_o), .step_i(step),
+        .word_i(word_o), .mask_i, .word_o(refreshed)
+    );
     vk_masked_chi u_chi (
-        .clk_i, .clear_i(!(chi_i || refresh_i) || done_o), .step_i(step), .refresh_i,
-        .word_i(word_o), .mask_i, .word_o(chi_word)
+        .clk_i, .clear_i(!chi_i || done_o), .step_i(step), .rows_i(rows), .mask_i, .rows_o(chi_rows)
     );
 
-    assign constant = chi_i ? round_constant(round_i) : '0;
+    assign constant = round_constant(round_i);
     assign iota = steps_q == 6'(ChiDelay) ? constant[31:0] :
                   steps_q == 6'(ChiDelay + 1) ? constant[63:32] : '0;
-    assign returned = {chi_word[1], chi_word[0] ^ iota};
+    assign next_rows = {chi_rows[1], chi_rows[0] ^ 160'(iota)};
 
     vk_keccak_state u_share1 (
         .clk_i,
-        .shift_i (shift_i[1] || step),
-        .word_i  (word_i[1] | returned[1]),
-        .word_o  (word_o[1]),
-        .apply_i (linear_i),
-        .linear_i(1'b1),
-        .round_i ('0)
+        .shift_i     (shift_i[1] || (step && refresh_i)),
+        .word_i      (word_i[1] | refreshed[1]),
+        .word_o      (word_o[1]),
+        .shift_rows_i(step && chi_i),
+        .rows_i      (next_rows[1]),
+        .rows_o      (rows[1]),
+        .apply_i     (linear_i),
+        .linear_i    (1'b1),
+        .round_i     ('0)
     );
   end else begin : g_public
     logic unused;
-    assign unused = ^{rst_ni, shift_i[1], word_i[1], chi_i, refresh_i, mask_valid_i, mask_i,
-                      returned[1]};
-    assign {step, done_o, returned, word_o[1]} = '0;
+    assign unused = ^{rst_ni, shift_i[1], word_i[1], mask_valid_i, mask_i, refreshed[1], rows,
+                      next_rows[1]};
+    assign {step, done_o, refreshed, next_rows, rows[1], word_o[1]} = '0;
   end
 
 endmodule

@@ -72,8 +72,9 @@ module vk_ntt_datapath
     assign due_lower = due.lower_bank == 1'(bank);
 
     // While the butterfly is idle its results are zero, and they clear what is taken.
-    vk_ntt_ram u_bank (
+    vk_ram #(.Width(Width), .RowBits(MostLogN)) u_bank (
       .clk_i,
+      .hold_i     (1'b0),
       .read_i     (taken || (given_lower ? step_i.reads_lower : given.has_upper)),
       .read_row_i (taken ? cursor_i[MostLogN:1] : given_lower ? given.lower_row : given.upper_row),
       .data_o     (bank_data[bank]),
@@ -83,8 +84,9 @@ module vk_ntt_datapath
     );
   end
 
-  vk_ntt_ram u_table (
+  vk_ram #(.Width(Width), .RowBits(MostLogN)) u_table (
     .clk_i,
+    .hold_i     (1'b0),
     .read_i     (step_i.has_twiddle),
     .read_row_i (step_i.twiddle),
     .data_o     (twiddle),

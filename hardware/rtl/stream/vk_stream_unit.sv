@@ -1,15 +1,19 @@
-// Moves whole polynomials between memory and the coprocessor, and computes on the way, so that the
+// Moves whole polynomials between memory and the other units, and computes on the way, so that the
 // core need not touch them. docs/stream-unit.md is the manual.
 //
-// It stands between the core and the coprocessor, and passes on every instruction but its own. A
-// stream is one instruction, and holds one share: every register is zero again when it is done.
-// The core gives addresses and constants, and gets back only a verdict or an address.
+// It stands between the core and the coprocessor. Its own instructions put commands in a queue, and
+// the core goes on while they run. Any other instruction waits until the last command has ended,
+// and then passes. The core gives addresses and constants, and gets back a verdict or an address.
 module vk_stream_unit
   import vk_stream_pkg::*;
-(
+#(
+    // The addresses for which near_o is raised: those with (address & NearMask) == NearBase.
+    parameter logic [31:0] NearMask = '0,
+    parameter logic [31:0] NearBase = '0
+) (
     input  logic        clk_i,
     input  logic        rst_ni,
-    input  logic        halt_i,  // until reset: zeroes the words, and keeps a late one from the core
+    input  logic        halt_i,  // until reset: drops all commands, and zeroes the words
 
     input  logic        req_i,
     input  logic [9:0]  instruction_i,
@@ -18,233 +22,150 @@ module vk_stream_unit
     output logic        done_o,
     output logic [31:0] result_o,
 
+    output logic        busy_o,  // a command has yet to end
+    output logic        near_o,  // and since busy_o rose, one has named a near address
+
+    input  logic [1:0]  open_i,
     output logic        port_req_o,
     output logic [9:0]  port_instruction_o,
     output logic [31:0] port_rs1_o,
+    output logic [15:0] port_rs2_o,
     input  logic        port_done_i,
     input  logic [31:0] port_result_i,
 
-    // An OBI master with one transfer under way. It uses the bus only while streaming_o is set.
-    output logic        streaming_o,
+    output logic        ring_start_o,
+    output logic [5:0]  ring_job_o,
+    output logic        ring_takes_o,
+    input  logic        ring_idle_i,
+    output logic        ring_put_o,
+    output logic [31:0] ring_value_o,
+    output logic [31:0] ring_factor_o,
+    input  logic        ring_valid_i,
+    input  logic [31:0] ring_word_i,
+    output logic        ring_ready_o,
+
     output logic        memory_req_o,
     input  logic        memory_gnt_i,
-    output logic [31:0] memory_addr_o,
+    output logic [31:4] memory_addr_o,
     output logic        memory_we_o,
-    output logic [3:0]  memory_be_o,
-    output logic [31:0] memory_wdata_o,
+    output logic [15:0] memory_be_o,
+    output line_t       memory_wdata_o,
     input  logic        memory_rvalid_i,
-    input  logic [31:0] memory_rdata_i
+    input  line_t       memory_rdata_i
 );
 
   import vk_isa_pkg::*;
 
-  // ---- the instructions ----
+  localparam int unsigned Parts = 6, PartBits = 36, CommandBits = 5;
 
-  shape_t shape_q;  // its words and steps count down
-  logic [31:0] from_q, second_q, to_q, constant_q;
-  logic [23:0] factor_q;
-  logic [8:0] seconds_q;  // words of the second operand that have yet to be asked for
-  logic [4:0] offset_q;   // of the next field in the first word
-  logic has_second_q, failed_q, second_half_q;
-
-  logic own, shaping, setting, starting, finished, idle;
-  assign own = instruction_i inside {StreamShape, StreamConstants, StreamRun};
+  logic shaping, formatting, setting, posting, running, own;
   assign shaping = req_i && instruction_i == StreamShape;
+  assign formatting = req_i && instruction_i == StreamFormat;
   assign setting = req_i && instruction_i == StreamConstants;
-  assign starting = req_i && instruction_i == StreamRun && !streaming_o;
+  assign posting = req_i && instruction_i == StreamPost;
+  assign running = req_i && instruction_i == StreamRun;
+  assign own = instruction_i inside {StreamShape, StreamFormat, StreamConstants, StreamPost, StreamRun};
 
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) streaming_o <= 1'b0;
-    else if (!halt_i) streaming_o <= starting || (streaming_o && !finished);
-  end
-  assign idle = !streaming_o || finished || halt_i;
+  // ---- a command is put together, and uses up what was said about it ----
 
-  // ---- operands ----
-
-  logic ask_first, ask_second, got_first, got_second, step, advance, last;
-  logic first_room, first_awaits, second_room, uses_second;
-  logic [2:0] first_level, second_level;
-  logic [31:0] first, next, second, from_port, window, unused_word;
-  logic [15:0] kept;
-  logic [4:0] width;
-  logic [5:0] reach;
-  logic unused_awaits;
-
-  vk_stream_buffer u_first (
-      .clk_i,
-      .clear_i  (idle),
-      .reserve_i(ask_first),
-      .push_i   (got_first),
-      .word_i   (shape_q.source == EndMemory ? memory_rdata_i : from_port),
-      .pop_i    (step && reach[5]),
-      .room_o   (first_room),
-      .awaits_o (first_awaits),
-      .level_o  (first_level),
-      .first_o  (first),
-      .second_o (next)
-  );
-
-  vk_stream_buffer u_second (
-      .clk_i,
-      .clear_i  (idle),
-      .reserve_i(ask_second),
-      .push_i   (got_second),
-      .word_i   (memory_rdata_i),
-      .pop_i    (step && uses_second),
-      .room_o   (second_room),
-      .awaits_o (unused_awaits),
-      .level_o  (second_level),
-      .first_o  (second),
-      .second_o (unused_word)
-  );
-
-  assign width = {shape_q.width == '0, shape_q.width};
-  assign kept = ~(16'hFFFF << width);
-  assign reach = 6'(offset_q) + (shape_q.fn inside {FnSample, FnScale32} ? 6'(width) : {width, 1'b0});
-  assign window = 32'({next, first} >> offset_q);
-
-  logic has_fields, starved;
-  assign has_fields = first_level > 3'(reach > 6'd32);
-  assign starved = !has_fields && !first_awaits && shape_q.words == '0;
-  assign last = shape_q.steps == 9'd1;
-  assign uses_second = has_second_q && (shape_q.fn != FnChecksum || last);
-  assign step = advance && shape_q.steps != '0 && has_fields &&
-                (!uses_second || second_level != '0);
-
-  logic computing, has_result;
-  logic [31:0] result, partner;
-
-  vk_stream_function u_function (
-      .clk_i,
-      .clear_i   (idle),
-      .fn_i      (shape_q.fn),
-      .factor_i  (factor_q),
-      .constant_i(constant_q),
-      .advance_i (advance),
-      .valid_i   (step),
-      .last_i    (last),
-      .a_i       ({16'(window >> width) & kept, window[15:0] & kept}),
-      .b_i       (second),
-      .busy_o    (computing),
-      .valid_o   (has_result),
-      .result_o  (result),
-      .b_o       (partner)
-  );
-
-  // ---- transfers: one waits for the bus, and one for the coprocessor. Results go first. ----
-
-  logic bus_q, bus_second_q, pending_q, pending_read_q, pending_second_q, port_q, port_writes_q;
-  logic bus_free, port_free, full, to_bus, to_port, store, put, given;
-  logic wants_first, load_first, fetch_first, load;
-  logic [31:0] outgoing, port_word_q;
-
-  assign memory_req_o = bus_q && (!pending_q || memory_rvalid_i);
-  assign bus_free = !bus_q || (memory_req_o && memory_gnt_i);
-  assign port_free = !port_q || port_done_i;
-
-  assign full = shape_q.fn == FnSample && to_q == constant_q;
-  assign to_bus = has_result && shape_q.sink == EndMemory && !full;
-  assign to_port = has_result && shape_q.sink inside {EndKeccak, EndQueue};
-  assign store = to_bus && bus_free;
-  assign put = to_port && port_free;
-  assign given = has_result && (store || put || !(to_bus || to_port));
-  assign advance = !has_result || (given && (shape_q.partner == Alone || second_half_q));
+  shape_t shape_q;
+  format_t format_q;
+  command_t given, due;
+  logic [29:0] second_q;
+  logic [31:0] factor_q, constant_q;
+  logic awaited_q, push, full, waiting, arriving, free, drained, names_near;
 
   always_comb begin
-    if (second_half_q == (shape_q.partner == AfterZero)) outgoing = result;
-    else outgoing = shape_q.partner == ThenSecond ? partner : '0;
+    given = {shape_q, format_q, second_q != '0, second_q, rs1_i, rs2_i, factor_q, constant_q};
+    if (format_q.words == '0) given.format.words = shape_q.steps;
   end
 
-  assign wants_first = streaming_o && shape_q.words != '0 && shape_q.steps != '0 && first_room;
-  assign load = bus_free && !to_bus;
-  assign load_first = load && wants_first && shape_q.source == EndMemory && !ask_second;
-  assign fetch_first = port_free && !to_port && wants_first && shape_q.source != EndMemory;
-  assign ask_first = load_first || fetch_first;
-  assign ask_second = load && streaming_o && seconds_q != '0 && shape_q.steps != '0 &&
-                      second_room && !(bus_second_q && wants_first && shape_q.source == EndMemory);
+  function automatic logic is_near(logic [31:0] address);
+    return (address & NearMask) == NearBase;
+  endfunction
 
-  assign got_second = memory_rvalid_i && pending_read_q && pending_second_q;
-  assign got_first = (memory_rvalid_i && pending_read_q && !pending_second_q) ||
-                     (port_q && port_done_i && !port_writes_q);
-  assign finished = streaming_o && !halt_i && shape_q.steps == '0 && !computing &&
-                    !(bus_q || pending_q || port_q);
-
-  always_ff @(posedge clk_i) begin
-    if (idle) begin
-      {bus_q, bus_second_q, pending_q, pending_read_q, pending_second_q} <= '0;
-      {port_q, port_writes_q, second_half_q, failed_q} <= '0;
-      {memory_addr_o, memory_we_o, memory_be_o} <= '0;
-    end else begin
-      if (bus_free) bus_q <= store || load_first || ask_second;
-      if (store || load_first || ask_second) begin
-        bus_second_q <= ask_second;
-        memory_we_o <= store;
-        memory_addr_o <= (store ? to_q : ask_second ? second_q : from_q) & ~32'd3;
-        memory_be_o <= store && shape_q.fn == FnSample ? {{2{to_q[1]}}, {2{!to_q[1]}}} : '1;
-      end
-      if (!pending_q || memory_rvalid_i) begin
-        pending_q <= memory_req_o && memory_gnt_i;
-        pending_read_q <= memory_req_o && memory_gnt_i && !memory_we_o;
-        pending_second_q <= bus_second_q;
-      end
-      if (port_free) {port_q, port_writes_q} <= {put || fetch_first, put};
-      if (given) second_half_q <= !advance;
-      if (has_result && shape_q.sink == EndOther && result != partner) failed_q <= 1'b1;
-      if (starved && shape_q.steps != '0) failed_q <= 1'b1;
-    end
-  end
-
-  vk_flop u_stored (.clk_i, .clear_i(idle), .en_i(store), .d_i(outgoing), .q_o(memory_wdata_o));
-  vk_flop u_put (
-      .clk_i, .clear_i(idle || (port_free && !put)), .en_i(put), .d_i(outgoing), .q_o(port_word_q)
-  );
-
-  // ---- addresses and counts. A stream uses up its shape and its constants. ----
-
-  shape_t shape;
-  assign shape = shape_t'(rs1_i);
+  assign names_near = (shape_q.source == FromMemory && is_near(rs1_i)) ||
+                      (shape_q.sink == ToMemory && is_near(rs2_i)) || is_near({second_q, 2'd0});
+  assign push = (posting || (running && !awaited_q)) && !full && !halt_i;
+  assign drained = free && !waiting && !arriving;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
-      {shape_q, factor_q, constant_q, has_second_q, seconds_q, from_q, second_q, to_q} <= '0;
-      offset_q <= '0;
-    end else if (finished || halt_i) begin
-      {shape_q, factor_q, constant_q, has_second_q, seconds_q} <= '0;
-    end else if (shaping) begin
-      {shape_q, second_q, has_second_q} <= {shape, rs2_i, rs2_i != '0};
-    end else if (setting) begin
-      {factor_q, constant_q} <= {rs1_i[23:0], rs2_i};
-    end else if (starting) begin
-      {from_q, to_q, offset_q} <= {rs1_i, rs2_i, rs1_i[1:0], 3'd0};
-      seconds_q <= !has_second_q ? '0 : shape_q.fn == FnChecksum ? 9'd1 : shape_q.steps;
-    end else if (streaming_o) begin
-      if (ask_first) {from_q, shape_q.words} <= {from_q + 32'd4, shape_q.words - 9'd1};
-      if (ask_second) {second_q, seconds_q} <= {second_q + 32'd4, seconds_q - 9'd1};
-      if (store) to_q <= to_q + (shape_q.fn == FnSample ? 32'd2 : 32'd4);
-      if (step) {offset_q, shape_q.steps} <= {reach[4:0], shape_q.steps - 9'd1};
-      if (starved) shape_q.steps <= '0;
+      {busy_o, near_o, awaited_q} <= '0;
+    end else begin
+      busy_o <= push || !(drained || halt_i);
+      near_o <= (push && names_near) || (near_o && !(drained || halt_i));
+      awaited_q <= (push && running) || (awaited_q && !drained);
     end
   end
 
-  // ---- the coprocessor's port. Gates keep a stream's words from the core. ----
-
-  end_e at;
-  logic [31:0] to_core;
-  assign at = port_writes_q ? shape_q.sink : shape_q.source;
-
-  always_comb begin
-    if (!streaming_o) port_instruction_o = instruction_i;
-    else if (at == EndKeccak) port_instruction_o = KeccakShift;
-    else if (at == EndOther) port_instruction_o = MaskRead;
-    else port_instruction_o = port_writes_q ? ShareWrite : ShareRead;
+  // This follows a reset by a cycle, so that the registers below need only a synchronous one.
+  logic awake_q;
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) awake_q <= 1'b0;
+    else awake_q <= 1'b1;
   end
-  assign port_req_o = streaming_o ? port_q : req_i && !own;
-  assign port_rs1_o = streaming_o ? port_word_q : rs1_i;
 
-  vk_gate u_from_port (.open_i(streaming_o), .d_i(port_result_i), .q_o(from_port));
-  vk_gate u_to_core (.open_i(!streaming_o), .d_i(port_result_i), .q_o(to_core));
+  always_ff @(posedge clk_i) begin
+    if (push || (!awake_q && !req_i)) begin
+      {shape_q, second_q, format_q, factor_q, constant_q} <= '0;
+    end else begin
+      if (shaping) {shape_q, second_q} <= {rs1_i[$bits(shape_t)-1:0], rs2_i[31:2]};
+      if (formatting) format_q <= rs1_i[$bits(format_t)-1:0];
+      if (setting) {factor_q, constant_q} <= {rs1_i, rs2_i};
+    end
+  end
 
-  assign done_o = !halt_i && (shaping || setting || finished || (!streaming_o && port_done_i));
-  assign result_o = to_core | (!finished || failed_q ? '0 : shape_q.fn == FnSample ? to_q : 32'd1);
+  logic [Parts*PartBits-1:0] oldest;
+  vk_queue #(.Width(PartBits), .Parts(Parts), .RowBits(CommandBits)) u_commands (
+      .clk_i,
+      .rst_ni,
+      .drop_i    (halt_i),
+      .wipe_i    (1'b0),
+      .push_i    (push),
+      .word_i    ((Parts * PartBits)'(given)),
+      .pop_i     (free),
+      .filled_o  (waiting),
+      .arriving_o(arriving),
+      .full_o    (full),
+      .word_o    (oldest)
+  );
+  assign due = oldest[$bits(command_t)-1:0];
+
+  logic unused;
+  assign unused = ^oldest[Parts*PartBits-1:$bits(command_t)];
+
+  // ---- the engine, and the coprocessor's port. Gates keep a stream's words from the core. ----
+
+  logic engine_req, answers;
+  logic [9:0] engine_instruction;
+  logic [15:0] engine_rs2;
+  logic [31:0] engine_rs1, engine_result, from_port, to_core;
+
+  vk_stream_engine u_engine (
+      .start_i           (free && waiting && !halt_i),
+      .command_i         (due),
+      .free_o            (free),
+      .result_o          (engine_result),
+      .port_req_o        (engine_req),
+      .port_instruction_o(engine_instruction),
+      .port_rs1_o        (engine_rs1),
+      .port_rs2_o        (engine_rs2),
+      .port_result_i     (from_port),
+      .*
+  );
+
+  assign port_req_o = busy_o ? engine_req : req_i && !own;
+  assign port_instruction_o = busy_o ? engine_instruction : instruction_i;
+  assign port_rs1_o = busy_o ? engine_rs1 : rs1_i;
+  assign port_rs2_o = busy_o ? engine_rs2 : rs2_i[15:0];
+
+  vk_gate u_from_port (.open_i(busy_o), .d_i(port_result_i), .q_o(from_port));
+  vk_gate u_to_core (.open_i(!busy_o), .d_i(port_result_i), .q_o(to_core));
+
+  assign answers = awaited_q && drained && !halt_i;
+  assign done_o = answers || (!halt_i && (shaping || formatting || setting || (posting && !full) ||
+                                          (!busy_o && port_done_i)));
+  assign result_o = to_core | (answers ? engine_result : '0);
 
 endmodule

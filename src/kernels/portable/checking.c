@@ -59,6 +59,10 @@ VK_SMALL VK_ONE_SHARE uint32_t bytes_differ(const uint8_t *a, const uint8_t *b, 
     return vk_any_bit(difference);
 }
 
+#ifdef VK_SUPPLIES_CHECKS
+#define vk_same_bytes vk_portable_same_bytes
+#endif
+
 VK_KERNEL bool vk_same_bytes(const void *a, const void *b, size_t size) {
     uint32_t differs = 0;
     VK_ISOLATED(differs = bytes_differ(a, b, size));

@@ -23,7 +23,7 @@ kernel vk_flush
     mul t0, zero, zero
 #if VEILKEM_SHARES == 2
     /* The same holds for the coprocessor's port. This instruction also empties the slicer. */
-    .insn r VK_SLICE_RESET, zero, zero, zero
+    .insn r VK_FIELDS(VK_SLICE_RESET), zero, zero, zero
 #endif
     flush t1, t2, t3, t4, t5, t6, a0, a1, a2, a3, a4, a5, a6, a7
     ret

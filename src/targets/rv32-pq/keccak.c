@@ -1,4 +1,4 @@
-/* Keccak-f[1600] in the coprocessor, a round per instruction. */
+/* Keccak-f[1600] in the coprocessor, a round in each cycle. */
 #include "base/target.h"
 
 #ifdef VK_TARGET_RV32_PQ
@@ -7,12 +7,9 @@
 #include "targets/rv32-pq/keccak_state.h"
 
 void vk_keccak_f(vk_keccak *state) {
-    vk_keccak_put(state);
-    VK_UNROLL
-    for (uint32_t round = 0; round < VK_KECCAK_ROUNDS; round++) {
-        VK_ROUND(VK_KECCAK_ROUND, round);
-    }
-    vk_keccak_get(state);
+    vk_keccak_put(state, 0);
+    VK_REPEAT(VK_KECCAK_ROUNDS, {{VK_KECCAK_ROUND, 1}}, .rounds = true);
+    vk_keccak_get(state, 0);
 }
 
 #endif

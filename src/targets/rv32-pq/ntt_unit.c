@@ -56,28 +56,11 @@ void vk_unit_begin(const vk_unit_ring *ring, uint32_t factor) {
 }
 
 void vk_unit_feed(volatile uint32_t *port, const uint32_t *in, size_t words) {
-    vk_unit_move(port, 0, in, 1, words, 0, 0);
+    vk_unit_move(port, 0, in, 1, words);
 }
 
 void vk_unit_take(uint32_t *out, const volatile uint32_t *port, size_t words) {
-    vk_unit_move(out, 1, port, 0, words, 0, 0);
-}
-
-void vk_unit_feed_products(volatile uint32_t *port, const volatile uint32_t *factors,
-                           const volatile uint32_t *values, size_t words) {
-    VK_UNIT->cursor = 0;
-    for (size_t runs = words / VK_UNIT_RUN; runs > 0; runs--) {
-        VK_UNROLL
-        for (size_t w = 0; w < VK_UNIT_RUN; w++) {
-            const uint32_t factor = factors[w];
-            const uint32_t value = values[w];
-            VK_UNIT->factor = factor;
-            *port = value;
-        }
-        factors += VK_UNIT_RUN;
-        values += VK_UNIT_RUN;
-    }
-    VK_UNIT->factor = 0;
+    vk_unit_move(out, 1, port, 0, words);
 }
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
 
 #define VK_UNIT ((volatile vk_unit_registers *)0x1B100000)
 
-enum { VK_UNIT_FORWARD = 1, VK_UNIT_INVERSE = 2, VK_UNIT_FOLD = 6, VK_UNIT_THEN_SCALE = 8 };
+enum { VK_UNIT_FORWARD = 1, VK_UNIT_INVERSE = 2 };
 
 /* The factor by which the unit multiplies with x: 2^24 x mod q. For constants. */
 #define VK_UNIT_FACTOR(x, q) ((uint32_t)(((uint64_t)(x) << 24) % (q)))
@@ -50,10 +50,10 @@ VK_INLINE size_t vk_next_reversed(size_t count, size_t n) {
 
 enum { VK_UNIT_RUN = 32 }; /* words in one turn of a loop */
 
-/* Moves (word << shift) + addend for each of the words, a multiple of VK_UNIT_RUN. A step of 0 is
+/* Moves so many words, a multiple of VK_UNIT_RUN. A step of 0 is
  * for a port. Loads run one ahead, so that no store waits for its load, or for the store before. */
 VK_INLINE void vk_unit_move(volatile uint32_t *to, size_t to_step, const volatile uint32_t *from,
-                            size_t from_step, size_t words, unsigned shift, uint32_t addend) {
+                            size_t from_step, size_t words) {
     for (size_t runs = words / VK_UNIT_RUN; runs > 0; runs--) {
         uint32_t next = *from;
         VK_UNROLL
@@ -62,7 +62,7 @@ VK_INLINE void vk_unit_move(volatile uint32_t *to, size_t to_step, const volatil
             if (w + 1 < VK_UNIT_RUN) {
                 next = from[(w + 1) * from_step];
             }
-            to[w * to_step] = (word << shift) + addend;
+            to[w * to_step] = word;
         }
         from += VK_UNIT_RUN * from_step;
         to += VK_UNIT_RUN * to_step;
@@ -73,9 +73,5 @@ VK_INLINE void vk_unit_move(volatile uint32_t *to, size_t to_step, const volatil
 
 void vk_unit_feed(volatile uint32_t *port, const uint32_t *in, size_t words);
 void vk_unit_take(uint32_t *out, const volatile uint32_t *port, size_t words);
-/* From cursor zero, feeds each word of values with that of factors as the factor, and leaves the
- * factor zero. */
-void vk_unit_feed_products(volatile uint32_t *port, const volatile uint32_t *factors,
-                           const volatile uint32_t *values, size_t words);
 
 #endif

@@ -1,5 +1,5 @@
-/* Unpacking in the stream unit, and packing with the common widths unrolled: a taken branch costs
- * this core dearly. */
+/* Unpacking and packing in the stream unit. The other common width is packed by unrolled code: a
+ * taken branch costs this core dearly. */
 #include "base/target.h"
 
 #ifdef VK_TARGET_RV32_PQ
@@ -9,7 +9,7 @@
 #include "targets/rv32-pq/flow.h"
 
 void vk_unpack(vk_poly *out, const uint8_t *in, unsigned bits) {
-    VK_FLOW(VK_POLY_WORDS, .from = in, .width = bits, .to = out);
+    VK_FLOW(VK_POLY_WORDS, .from = in, .unaligned = true, .width = bits, .to = out);
 }
 
 enum { PERIOD = 8 }; /* pairs that fill whole words, at any even width */
@@ -34,15 +34,11 @@ VK_ONE_SHARE void pack_10(uint8_t *out, const vk_poly *in) {
     pack_even_width(out, in->coeff, 10);
 }
 
-VK_ONE_SHARE void pack_12(uint8_t *out, const vk_poly *in) {
-    pack_even_width(out, in->coeff, 12);
-}
-
 void vk_pack(uint8_t *out, const vk_poly *in, unsigned bits) {
     if (bits == 10) {
         VK_ISOLATED(pack_10(out, in));
-    } else if (bits == 12) {
-        VK_ISOLATED(pack_12(out, in));
+    } else if (bits == 12 && (uintptr_t)out % 4 == 0) {
+        VK_FLOW(VK_POLY_WORDS, .from = in, .function = VK_FLOW_PACK_12, .to = out);
     } else {
         vk_portable_pack(out, in, bits);
     }

@@ -5,7 +5,7 @@
 #ifdef VK_TARGET_RV32_PQ
 
 #include "kernels/memory.h"
-#include "targets/rv32-pq/instructions.h"
+#include "targets/rv32-pq/flow.h"
 
 /* The largest optimised frame is about 64 bytes. The rest is room for other compilers and flags,
  * which only matters where another share can follow. */
@@ -24,13 +24,15 @@ enum { SCRUBBED_WORDS = 512, SEED_WORDS = 8 };
 __attribute__((noinline)) void vk_scrub(void) {
     uint32_t frames[SCRUBBED_WORDS];
     vk_wipe(frames, SCRUBBED_WORDS);
-#if VEILKEM_SHARES == 2
-    VK_DO(VK_SHARE_WIPE);
-    for (size_t w = 0; w < SEED_WORDS; w++) {
-        VK_DO(VK_MASK_SEED); /* the entropy port alone: it hides the key of the spent masks */
-    }
-#endif
     vk_flush();
+}
+
+/* The seed is from the entropy port alone, and hides the key of the spent masks. Share 0 is left
+ * open, as after a reset. */
+void vk_clear_units(void) {
+#if VEILKEM_SHARES == 2
+    VK_REPEAT(1, {{VK_SHARE_WIPE, 1}, {VK_MASK_SEED, SEED_WORDS}});
+#endif
 }
 
 #endif

@@ -14,28 +14,29 @@
 
 #define VK_SUPPLIES_CHECKS       /* checking.c */
 #define VK_SUPPLIES_KECCAK       /* keccak.c */
-#define VK_SUPPLIES_KECCAK_LANES /* keccak_lanes.S */
-#define VK_SUPPLIES_MEMORY       /* memory.S, flush.S, scrub.c */
+#define VK_SUPPLIES_KECCAK_LANES /* keccak_lanes.c */
+#define VK_SUPPLIES_MEMORY       /* memory.c, flush.S, scrub.c */
 #define VK_SUPPLIES_MODULAR      /* modular.c */
-#define VK_SUPPLIES_NTT12289     /* ntt12289.c, on ntt_unit.c like the next two */
+#define VK_SUPPLIES_NTT12289     /* ntt12289.c, ntt_unit.c */
 #define VK_SUPPLIES_NTT3329      /* ntt3329.c */
 #define VK_SUPPLIES_NTT_WIDE     /* ntt_wide.c */
+#define VK_SUPPLIES_OFFSET       /* offset.c */
 #define VK_SUPPLIES_PACKING      /* packing.c */
 #define VK_SUPPLIES_PUBLIC_POLYS /* public_polys.c */
 #define VK_SUPPLIES_RESCALE      /* rescale.c */
 
-#define VK_LACKS_LONG_PRIME /* the NTT unit has 24 bits */
+#define VK_HAS_UNITS        /* which keep state, and work beside the core: see kernels/memory.h */
+#define VK_LACKS_LONG_PRIME /* the ring unit has 24 bits */
 
 #if VEILKEM_SHARES == 1
 #define VK_TARGET_RV32_PQ_ONE_SHARE
-#define VK_LOOSE_TRANSFORMS /* see vk_tight_poly */
 
 #define VK_SUPPLIES_UNSLICE /* one-share/unslice.c */
 
 #elif VEILKEM_SHARES == 2
 #define VK_TARGET_RV32_PQ_TWO_SHARE
 
-#define VK_SUPPLIES_ADDER       /* two-share/adder.c, on share.S and sums.c like the others */
+#define VK_SUPPLIES_ADDER       /* two-share/adder.c, share.S; on queues.c like most others */
 #define VK_SUPPLIES_BINOMIAL    /* two-share/binomial.c, conversion.c */
 #define VK_SUPPLIES_COMPRESS    /* two-share/compress.c, encoding.c */
 #define VK_SUPPLIES_GATES       /* two-share/gates.c */
@@ -43,7 +44,9 @@
 #define VK_SUPPLIES_PERMUTATION /* two-share/permutation.c */
 #define VK_SUPPLIES_ROUNDING    /* two-share/rounding.c */
 #define VK_SUPPLIES_SLICE       /* two-share/slice.c */
+#define VK_SUPPLIES_UNMASKING   /* two-share/unmasking.c */
 #define VK_SUPPLIES_UNSLICE     /* two-share/slice.c */
+#define VK_SUPPLIES_VERDICT     /* two-share/verdict.c */
 
 #else
 #error "the rv32-pq accelerators work on 1 or 2 shares; use VEILKEM_ARCH=rv32im for more"

@@ -8,11 +8,8 @@
 #include "gadgets/adder.h"
 
 #include "gadgets/boolean.h"
-#include "kernels/slicing.h"
-#include "targets/rv32-pq/two-share/seed.h"
-#include "targets/rv32-pq/two-share/slicer.h"
-#include "targets/rv32-pq/two-share/sums.h"
-#include "targets/rv32-pq/two-share/tree.h"
+#include "targets/rv32-pq/two-share/queues.h"
+#include "targets/rv32-pq/two-share/share.h"
 
 /* The adder works on words, so each coefficient has 16 bits.
  *
@@ -33,30 +30,57 @@ typedef struct {
     unsigned bits;
 } addition;
 
-/* Queues share i of both operands. The slicer turns planes into words, a batch at a time. The adder
+/* From a word of one plane to the same word of the next. */
+enum { PLANE_STRIDE = sizeof(vk_plane) / sizeof(uint32_t) };
+
+VK_INLINE const uint32_t *words_of(const vk_plane *planes, size_t i) {
+    return (const uint32_t *)planes + i * VK_PLANE_WORDS;
+}
+
+/* Fills the slicer above the carry's plane: count planes from memory, and then zeros. */
+VK_INLINE void put_planes(const uint32_t *word, unsigned count) {
+    VK_UNROLL
+    for (size_t b = 0; b < VK_SLICE_PLANES - 1; b++) {
+        VK_DO(VK_SLICE_WRITE_PLANE, b < count ? word[b * PLANE_STRIDE] : 0, 0);
+    }
+}
+
+/* Queues share i of both operands, by way of the core. The slicer turns planes into words, a batch at a time. The adder
  * wants the words of x and y in turn, so those of x wait until the slicer has y. */
 VK_ONE_SHARE void put_operands(const void *job, size_t i) {
     const addition *part = job;
     const unsigned x_bits = part->x.shares >> i & 1 ? part->bits : 0;
     const unsigned y_bits = part->y.shares >> i & 1 ? part->bits : 0;
-    const uint32_t *x = vk_words_of(part->x.planes, i);
-    const uint32_t *y = vk_words_of(part->y.planes, i);
-    const uint32_t *carry = vk_words_of(part->carry, i);
-    VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
+    const uint32_t *x = words_of(part->x.planes, i);
+    const uint32_t *y = words_of(part->y.planes, i);
+    const uint32_t *carry = words_of(part->carry, i);
+    VK_DO(VK_SLICE_RESET, VK_SLICE_PLANES, 0);
     for (size_t batch = 0; batch < VK_BATCHES; batch++) {
         uint32_t words[VK_BATCH_WORDS];
-        VK_PUT(VK_SLICE_WRITE_PLANE, carry[batch]);
-        vk_slicer_put_planes(&x[batch], x_bits, PART_BITS + 1);
+        VK_DO(VK_SLICE_WRITE_PLANE, carry[batch], 0);
+        put_planes(&x[batch], x_bits);
         VK_UNROLL
         for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
-            words[w] = VK_GET(VK_SLICE_READ_WORD);
+            words[w] = VK_ASK(VK_SLICE_READ_WORD, 0, 0);
         }
-        VK_PUT(VK_SLICE_WRITE_PLANE, carry[batch]);
-        vk_slicer_put_planes(&y[batch], y_bits, PART_BITS + 1);
+        VK_DO(VK_SLICE_WRITE_PLANE, carry[batch], 0);
+        put_planes(&y[batch], y_bits);
         VK_UNROLL
         for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
-            VK_PUT(VK_SHARE_WRITE, words[w]);
-            VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SLICE_READ_WORD));
+            VK_DO(VK_SHARE_WRITE, words[w], 0);
+            VK_DO(VK_SHARE_WRITE, VK_ASK(VK_SLICE_READ_WORD, 0, 0), 0);
+        }
+    }
+}
+
+/* Takes the planes of a part's sum, and the carry's plane above them. */
+static void get_sum(vk_plane *sum, vk_plane *carry, unsigned count) {
+    for (unsigned i = 0; i < VK_SHARES; i++) {
+        vk_fields_to_planes(i, VK_SLICE_PLANES, 1, count + 1);
+        for (size_t batch = 0; batch < VK_BATCHES; batch++) {
+            VK_FLOW(count, VK_OUT_OF(VK_SHARE_READ, i), .to = &sum->share[i].word[batch],
+                    .planes = count);
+            VK_FLOW(1, VK_OUT_OF(VK_SHARE_READ, i), .to = &carry->share[i].word[batch]);
         }
     }
 }
@@ -64,18 +88,17 @@ VK_ONE_SHARE void put_operands(const void *job, size_t i) {
 /* sum = x + y, with the carry out in the gate. sum may be either operand, or null. */
 static void add(vk_work *work, vk_plane *sum, operand x, operand y, unsigned bits) {
     vk_plane *carry = &work->gate->carry;
-    vk_masks_seed(work->masks);
     vk_plane_wipe(carry);
     for (unsigned low = 0; low < bits; low += PART_BITS) {
         const unsigned count = bits - low < PART_BITS ? bits - low : PART_BITS;
         const addition part = {
             {&x.planes[low], x.shares}, {&y.planes[low], y.shares}, carry, count};
         vk_on_shares(&part, put_operands);
-        vk_sums_add(VK_BATCHES);
+        VK_REPEAT(VK_BATCHES, {{VK_ADD, VK_BATCH_WORDS}});
         if (sum != NULL) {
-            vk_sums_slice(&sum[low], 1, count, carry);
+            get_sum(&sum[low], carry, count);
         } else {
-            vk_sums_slice(carry, 1 + count, 1, NULL);
+            vk_get_numbers(carry, 1 + count, 1);
         }
     }
 }
@@ -88,9 +111,9 @@ typedef struct {
 VK_ONE_SHARE void put_terms(const void *job, size_t i) {
     const full_addition *planes = job;
     for (size_t w = 0; w < VK_BATCHES; w++) {
-        VK_PUT(VK_SHARE_WRITE, planes->x->share[i].word[w]);
-        VK_PUT(VK_SHARE_WRITE, planes->y->share[i].word[w]);
-        VK_PUT(VK_SHARE_WRITE, planes->carry->share[i].word[w]);
+        VK_DO(VK_SHARE_WRITE, planes->x->share[i].word[w], 0);
+        VK_DO(VK_SHARE_WRITE, planes->y->share[i].word[w], 0);
+        VK_DO(VK_SHARE_WRITE, planes->carry->share[i].word[w], 0);
     }
 }
 
@@ -98,16 +121,16 @@ VK_ONE_SHARE void get_sums(const void *job, size_t i) {
     vk_plane *sum = ((const full_addition *)job)->y;
     vk_plane *carry = ((const full_addition *)job)->carry;
     for (size_t w = 0; w < VK_BATCHES; w++) {
-        sum->share[i].word[w] = VK_GET(VK_SHARE_READ);
-        carry->share[i].word[w] = VK_GET(VK_SHARE_READ);
+        sum->share[i].word[w] = VK_ASK(VK_SHARE_READ, 0, 0);
+        carry->share[i].word[w] = VK_ASK(VK_SHARE_READ, 0, 0);
     }
 }
 
 void vk_full_adder(vk_work *work, vk_plane *y, const vk_plane *x) {
     const full_addition planes = {y, &work->gate->carry, x};
-    vk_masks_seed(work->masks);
     vk_on_shares(&planes, put_terms);
-    vk_tree_add(3);
+    /* Of the count of three bits, the lowest bit is their sum and the next is their carry. */
+    VK_REPEAT(VK_BATCHES, {{VK_BINOMIAL_RESET, 1}, {VK_BINOMIAL_ADD, 3}, {VK_BINOMIAL_COPY, 2}});
     vk_on_shares(&planes, get_sums);
 }
 

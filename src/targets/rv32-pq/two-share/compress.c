@@ -13,12 +13,8 @@
 
 #include "gadgets/boolean.h"
 #include "gadgets/rounding.h"
-#include "kernels/memory.h"
-#include "kernels/slicing.h"
 #include "targets/rv32-pq/two-share/encoding.h"
-#include "targets/rv32-pq/two-share/seed.h"
-#include "targets/rv32-pq/two-share/slicer.h"
-#include "targets/rv32-pq/two-share/sums.h"
+#include "targets/rv32-pq/two-share/queues.h"
 
 enum {
     Q = 3329,
@@ -27,19 +23,14 @@ enum {
     FRACTION_BITS = 32 - VK_CARRY_BIT,
 };
 
-/* Queues floor(D (x - less)) + offset mod 2^15, but for the reciprocal's error, and adds the two
- * shares. less and offset go to share 0, and less may be null. A difference within 2q of zero,
- * times RECIPROCAL, is its quotient by q as a 32-bit fraction, of which the top 15 bits are kept.
- */
-static void add_scaled_shares(const vk_shared_poly *x, const vk_poly *less, uint32_t offset) {
-    for (size_t i = VK_SHARES; i-- > 0;) {
-        vk_open(i);
-        VK_FLOW(VK_TAKEN_WORDS, .from = &x->share[i], .second = i == 0 ? less : NULL,
-                .function = VK_FLOW_SCALE_15, .factor = RECIPROCAL,
-                .constant = i == 0 ? offset << FRACTION_BITS : 0, .sink = VK_QUEUE,
-                .partner = vk_as_arithmetic(i));
-    }
-    vk_sums_add(VK_BATCHES);
+/* Gives share i of floor(D (x - less)) + offset mod 2^15 to the instruction, but for the
+ * reciprocal's error. less and offset go to share 0, and less may be null. A difference within 2q of
+ * zero, times RECIPROCAL, is its quotient by q as a 32-bit fraction, of which 15 bits are kept. */
+VK_INLINE void put_scaled(uint32_t instruction, const vk_shared_poly *x, unsigned i,
+                          const vk_poly *less, uint32_t offset) {
+    VK_FLOW(VK_TAKEN_WORDS, .from = &x->share[i], .second = i == 0 ? less : NULL,
+            .function = VK_FLOW_SCALE_15, .factor = RECIPROCAL,
+            .constant = i == 0 ? offset << FRACTION_BITS : 0, VK_INTO(instruction, i));
 }
 
 /* The residues 833 to 2496 decode as one. Scaled, they lie between 2^13 and 3 * 2^13. So adding
@@ -48,14 +39,14 @@ static void add_scaled_shares(const vk_shared_poly *x, const vk_poly *less, uint
  * The nearest residues lie 2.46 from an edge. Adding one more centres the error, at -1.03 to 1.03,
  * so that it cannot carry any residue across. */
 static void decode(vk_plane *out, const vk_shared_poly *x) {
-    add_scaled_shares(x, NULL, (1U << 13) + 1);
-    vk_sums_slice(out, VK_CARRY_BIT - 1, 1, NULL);
+    put_scaled(VK_SHARE_ENTER, x, 1, NULL, 0);
+    put_scaled(VK_ADD_HALVES, x, 0, NULL, (1U << 13) + 1);
+    vk_get_numbers(out, VK_CARRY_BIT - 1, 1);
 }
 
 void vk_compress(vk_work *work, vk_plane *out, const vk_shared_poly *x, const vk_addend *addend,
                  unsigned bits, const vk_modulus *modulus) {
     const bool fits = modulus->q == Q && (addend == NULL || addend->noise->eta == ETA);
-    vk_masks_seed(work->masks);
     if (fits && bits == 1 && addend == NULL) {
         decode(out, x);
     } else if (fits && bits >= VK_LEAST_ENCODED_BITS) {
@@ -75,9 +66,8 @@ void vk_compress(vk_work *work, vk_plane *out, const vk_shared_poly *x, const vk
  * 3. As e is positive and below D - 1, t < floor(D length) exactly if r < length. */
 enum { ERROR_BOUND = 7 };
 
-/* Sets start, with q and eta added, and replaces each compressed value by 2^15 - floor(D length).
- * to_intervals in gadgets/compress.c derives start and length. The last flow scales -length, and
- * its constant rounds that up. */
+/* Sets start, with q and eta added, and replaces each compressed value by the start of the next
+ * interval. to_intervals in gadgets/compress.c derives them. */
 static void to_intervals(vk_poly *start, vk_poly *values, unsigned bits) {
     const uint32_t step = (uint32_t)Q << (16 - bits);
     const uint32_t round_up = (((Q + ETA + 1U) << bits) - 1 - Q / 2) << (16 - bits);
@@ -85,56 +75,40 @@ static void to_intervals(vk_poly *start, vk_poly *values, unsigned bits) {
             .constant = round_up, .to = start);
     VK_FLOW(VK_TAKEN_WORDS, .from = values, .function = VK_FLOW_SCALE_16, .factor = step,
             .constant = round_up + step, .to = values);
-    VK_FLOW(VK_TAKEN_WORDS, .from = start, .second = values, .function = VK_FLOW_SCALE_15,
-            .factor = RECIPROCAL, .constant = (1U << FRACTION_BITS) - 1, .to = values);
 }
 
-/* Queues the sum so far, without its carry, and the scaled addend. */
-VK_ONE_SHARE void put_addend(const void *job, size_t i) {
-    const uint32_t *addend = vk_words_of(job, i);
-    VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
-    for (size_t batch = 0; batch < VK_BATCHES; batch++) {
-        vk_slicer_put_planes(&addend[batch], VK_CARRY_BIT, VK_SLICE_PLANES);
-        VK_UNROLL
-        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
-            VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SHARE_READ) & VK_OPERAND_BITS);
-            VK_PUT(VK_SHARE_WRITE, VK_GET(VK_SLICE_READ_WORD));
+/* Adds 2^15 - floor(D length), so that the sum carries into bit 15 if t lies outside the interval.
+ * The flow scales -length, and its constant rounds that up. */
+static void add_headroom(const vk_poly *start, const vk_poly *end) {
+    VK_FLOW(VK_TAKEN_WORDS, .from = start, .second = end, .function = VK_FLOW_SCALE_15,
+            .factor = RECIPROCAL, .constant = (1U << FRACTION_BITS) - 1, VK_INTO(VK_ADD_HALVES, 0));
+}
+
+/* Queues the scaled addend, from its planes for bit 1 and up. 10 v is 2v + 8v. As v is at most 4,
+ * those two have no bit in common, so XOR adds them. */
+static void put_addend(vk_work *work, const vk_addend *addend) {
+    enum { NOISE_PLANES = 5, ALL_PLANES = VK_CARRY_BIT - 1 };
+    const vk_plane *v = addend->noise->plane;
+    const unsigned count = addend->message != NULL ? ALL_PLANES : NOISE_PLANES;
+    vk_plane *planes = VK_TAKE(work, vk_plane, count);
+    for (unsigned i = 0; i < VK_SHARES; i++) {
+        for (unsigned b = 0; b < NOISE_PLANES; b++) {
+            VK_FLOW(VK_BATCHES, .from = &v[b < 3 ? b : b - 2].share[i],
+                    .second = b == 2 ? &v[0].share[i] : NULL, .function = VK_FLOW_XOR,
+                    .to = &planes[b].share[i]);
         }
     }
-}
-
-/* Queues t and 2^15 - floor(D length), whose sum carries into bit 15 if t lies outside the
- * interval. The second operand is public, so its share 1 is zero. */
-static void put_headroom(const vk_poly *headroom) {
-    for (size_t i = VK_SHARES; i-- > 0;) {
-        vk_open(i);
-        VK_FLOW(VK_TAKEN_WORDS, .source = VK_QUEUE, .second = i == 0 ? headroom : NULL,
-                .constant = VK_CARRY_BITS, .sink = VK_QUEUE, .partner = VK_THEN_SECOND);
-    }
-}
-
-/* Makes the planes of the scaled addend, in the memory of x. 10 v is 2v + 8v. As v is at most 4,
- * those two have no bit in common, so XOR adds them. */
-static vk_plane *scale_addend(vk_work *work, vk_shared_poly *x, const vk_addend *addend) {
-    _Static_assert(sizeof *x >= VK_CARRY_BIT * sizeof(vk_plane), "the planes fit");
-    vk_plane *planes = (void *)x;
-    for (size_t i = 0; i < VK_SHARES; i++) {
-        vk_wipe(x->share[i].word, VK_POLY_WORDS);
-    }
-    for (unsigned b = 0; b < 3; b++) {
-        vk_plane_xor(&planes[b + 1], &addend->noise->plane[b]);
-        vk_plane_xor(&planes[b + 3], &addend->noise->plane[b]);
-    }
     if (addend->message != NULL) {
-        vk_plane_copy(&planes[VK_CARRY_BIT - 1], addend->message);
-        for (unsigned b = 6; b < VK_CARRY_BIT - 1; b++) {
+        vk_plane_copy(&planes[ALL_PLANES - 1], addend->message);
+        for (unsigned b = NOISE_PLANES; b < ALL_PLANES - 1; b++) {
             /* These planes are zero, and get random shares of zero. Otherwise the upper bits of a
              * word would hold a share of the message bit alone, which a trace shows with little
              * noise. */
             vk_refresh(work, &planes[b]);
         }
     }
-    return planes;
+    vk_put_numbers(planes, 1, count);
+    vk_release(work, planes);
 }
 
 void vk_compare(vk_work *work, vk_plane *equal, vk_shared_poly *x, const vk_addend *addend,
@@ -143,16 +117,14 @@ void vk_compare(vk_work *work, vk_plane *equal, vk_shared_poly *x, const vk_adde
         vk_compare_on_planes(work, equal, x, addend, values, bits, modulus);
         return;
     }
+    put_addend(work, addend);
     vk_plane *outside = VK_TAKE(work, vk_plane, 1);
     vk_poly *start = VK_TAKE(work, vk_poly, 1);
     to_intervals(start, values, bits);
-    vk_masks_seed(work->masks);
-    add_scaled_shares(x, start, ERROR_BOUND);
-    vk_on_shares(scale_addend(work, x, addend), put_addend);
-    vk_sums_add(VK_BATCHES);
-    put_headroom(values);
-    vk_sums_add(VK_BATCHES);
-    vk_sums_slice(outside, VK_CARRY_BIT, 1, NULL);
+    put_scaled(VK_ADD_HALVES, x, 1, NULL, 0);
+    put_scaled(VK_ADD_HALVES, x, 0, start, ERROR_BOUND);
+    add_headroom(start, values);
+    vk_get_numbers(outside, VK_CARRY_BIT, 1);
     vk_require_zero(work, equal, outside, 1);
     vk_release(work, outside);
 }

@@ -4,7 +4,7 @@
 
 #include "gadgets/work.h"
 
-/* The number on count planes, less offset. Both are below the modulus. */
+/* The number on count planes, less offset. Both are below the modulus, and offset is not zero. */
 typedef struct {
     const vk_plane *planes;
     unsigned count;

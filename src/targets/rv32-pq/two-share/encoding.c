@@ -13,10 +13,8 @@
 
 #include "gadgets/arithmetic.h"
 #include "gadgets/boolean.h"
-#include "kernels/slicing.h"
 #include "targets/rv32-pq/two-share/conversion.h"
-#include "targets/rv32-pq/two-share/slicer.h"
-#include "targets/rv32-pq/two-share/sums.h"
+#include "targets/rv32-pq/two-share/queues.h"
 
 enum {
     Q = 3329,
@@ -24,7 +22,6 @@ enum {
     NOISE_PLANES = 3,
     HALF = (Q - 1) / 2, /* 1664, which has no bit in the noise's planes */
     HALF_PLANES = 11,
-    PART = VK_BATCHES < 4 ? VK_BATCHES : 4, /* the batches whose operands fit the queues */
 };
 
 /* The message m counts (q + 1) / 2 times, and modulo q that is HALF (1 - m) - HALF. Each plane gets
@@ -48,48 +45,15 @@ static void convert_with_message(vk_work *work, vk_shared_poly *out, const vk_ad
     vk_release(work, planes);
 }
 
-typedef struct {
-    vk_plane *out;
-    unsigned bits;
-    size_t first; /* batch */
-} slicing;
-
-/* Takes share i of a part's sums, and keeps their top bits as planes. */
-VK_ONE_SHARE void slice_top(const void *job, size_t i) {
-    const slicing *task = job;
-    const unsigned bits = task->bits;
-    uint32_t *out = vk_words_of(task->out, i) + task->first;
-    VK_PUT(VK_SLICE_RESET, VK_SLICE_PLANES);
-    for (size_t batch = 0; batch < PART; batch++) {
-        VK_UNROLL
-        for (size_t w = 0; w < VK_BATCH_WORDS; w++) {
-            const uint32_t even = VK_GET(VK_SHARE_READ) >> (32 - bits);
-            VK_PUT(VK_SLICE_WRITE_WORD, even | VK_GET(VK_SHARE_READ) >> (32 - bits) << 16);
-        }
-        VK_UNROLL
-        for (size_t b = 0; b < VK_SLICE_PLANES; b++) {
-            if (b == bits) {
-                break;
-            }
-            out[batch + b * VK_PLANE_STRIDE] = VK_GET(VK_SLICE_READ_PLANE);
-        }
-    }
-}
-
 /* Share 0 gains half of the last place that is kept, so that dropping the rest rounds. */
 static void round_sum(vk_work *work, vk_plane *out, const vk_shared_poly *x, unsigned bits) {
-    for (size_t first = 0; first < VK_BATCHES; first += PART) {
-        vk_pause(work);
-        for (size_t i = VK_SHARES; i-- > 0;) {
-            vk_open(i);
-            VK_FLOW((size_t)2 * VK_BATCH_WORDS * PART,
-                    .from = &x->share[i].word[first * VK_BATCH_WORDS], .function = VK_FLOW_SCALE_32,
-                    .factor = RECIPROCAL, .constant = i == 0 ? 1U << (34 - bits) : 0,
-                    .sink = VK_QUEUE, .partner = vk_as_arithmetic(i));
-        }
-        vk_sums_add((size_t)2 * PART);
-        vk_on_shares(&(slicing){out, bits, first}, slice_top);
+    vk_pause(work);
+    for (unsigned i = VK_SHARES; i-- > 0;) {
+        VK_FLOW((size_t)2 * VK_TAKEN_WORDS, .from = &x->share[i], .function = VK_FLOW_SCALE_32,
+                .factor = RECIPROCAL, .constant = i == 0 ? 1U << (34 - bits) : 0,
+                VK_AS_OPERAND(i, VK_ADD_UPPER));
     }
+    vk_get_numbers(out, VK_SLICE_PLANES - bits, bits);
 }
 
 void vk_encode(vk_work *work, vk_plane *out, const vk_shared_poly *x, const vk_addend *addend,

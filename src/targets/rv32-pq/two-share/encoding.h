@@ -6,7 +6,7 @@
 
 enum { VK_LEAST_ENCODED_BITS = 3 };
 
-/* For q = 3329, and an addend that is null or has eta = 2. The mask source must be seeded. */
+/* For q = 3329, and an addend that is null or has eta = 2. */
 void vk_encode(vk_work *work, vk_plane *out, const vk_shared_poly *x, const vk_addend *addend,
                unsigned bits);
 

@@ -4,24 +4,23 @@
 #ifdef VK_TARGET_RV32_PQ_TWO_SHARE
 
 #include "kernels/gates.h"
-#include "targets/rv32-pq/two-share/share.h"
-#include "targets/rv32-pq/two-share/tree.h"
+#include "targets/rv32-pq/two-share/queues.h"
 
-/* The carry of x + y is x & y. The tree gives their sum first, and the last flows drop it. */
+/* x & y is the second bit of x + y. The tree refreshes both, and draws its own masks. */
 void vk_and_gate(vk_gate *gate, vk_plane *out, const vk_plane *x, const vk_plane *y,
                  const uint32_t *masks) {
     (void)gate;
-    (void)masks; /* taking them has seeded the mask source */
-    for (size_t i = VK_SHARES; i-- > 0;) {
-        vk_open(i);
-        VK_FLOW(VK_BATCHES, .from = &x->share[i], .second = &y->share[i], .sink = VK_QUEUE,
-                .partner = VK_THEN_SECOND);
+    (void)masks;
+    for (unsigned i = 0; i < VK_SHARES; i++) {
+        VK_FLOW(VK_BATCHES, .from = &x->share[i], .second = &y->share[i], .paired = true,
+                VK_INTO(VK_SHARE_WRITE, i));
     }
-    vk_tree_add(2);
-    for (size_t i = VK_SHARES; i-- > 0;) {
-        vk_open(i);
-        VK_FLOW((size_t)2 * VK_BATCHES, .source = VK_QUEUE, .function = VK_FLOW_ODD,
-                .to = &out->share[i]);
+    VK_REPEAT(VK_BATCHES, {{VK_BINOMIAL_RESET, 1},
+                           {VK_BINOMIAL_ADD, 2},
+                           {VK_BINOMIAL_DROP, 1},
+                           {VK_BINOMIAL_COPY, 1}});
+    for (unsigned i = 0; i < VK_SHARES; i++) {
+        VK_FLOW(VK_BATCHES, VK_OUT_OF(VK_SHARE_READ, i), .to = &out->share[i]);
     }
 }
 

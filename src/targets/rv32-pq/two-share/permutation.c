@@ -1,5 +1,4 @@
-/* Keccak-f[1600] on two shares, in the coprocessor: a refresh, then chi with a fresh mask per bit.
- */
+/* Keccak-f[1600] on two shares, in the coprocessor: a refresh, and then the rounds. */
 #include "base/target.h"
 
 #ifdef VK_TARGET_RV32_PQ_TWO_SHARE
@@ -8,24 +7,16 @@
 
 #include "kernels/keccak.h"
 #include "targets/rv32-pq/keccak_state.h"
-#include "targets/rv32-pq/two-share/seed.h"
-#include "targets/rv32-pq/two-share/share.h"
 
 void vk_keccak_masked(vk_work *work, vk_shared_keccak *state, size_t rounds, bool refresh) {
     (void)refresh; /* it costs the coprocessor little, so it is always done */
     vk_pause(work);
-    vk_masks_seed(work->masks);
-    vk_keccak_put(&state->share[0]);
-    vk_open(1);
-    vk_keccak_put(&state->share[1]);
-    VK_DO(VK_CHI_REFRESH);
-    for (size_t round = 0; round < rounds; round++) {
-        VK_DO(VK_KECCAK_LINEAR);
-        VK_ROUND(VK_CHI_COMPUTE, round);
-    }
-    vk_keccak_get(&state->share[1]);
-    vk_open(0);
-    vk_keccak_get(&state->share[0]);
+    vk_keccak_put(&state->share[0], 0);
+    vk_keccak_put(&state->share[1], 1);
+    VK_REPEAT(1, {{VK_CHI_REFRESH, 1}}, .share = 1);
+    VK_REPEAT(rounds, {{VK_KECCAK_LINEAR, 1}, {VK_CHI_COMPUTE, 1}}, .share = 1, .rounds = true);
+    vk_keccak_get(&state->share[1], 1);
+    vk_keccak_get(&state->share[0], 0);
 }
 
 #endif

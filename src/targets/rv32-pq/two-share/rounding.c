@@ -6,8 +6,7 @@
 
 #include "gadgets/rounding.h"
 
-#include "targets/rv32-pq/two-share/seed.h"
-#include "targets/rv32-pq/two-share/sums.h"
+#include "targets/rv32-pq/two-share/queues.h"
 
 void vk_round(vk_work *work, vk_plane *out, const vk_shared_poly *x, unsigned bits,
               unsigned width) {
@@ -16,14 +15,11 @@ void vk_round(vk_work *work, vk_plane *out, const vk_shared_poly *x, unsigned bi
         vk_round_on_planes(work, out, x, bits, width);
         return;
     }
-    vk_masks_seed(work->masks);
-    for (size_t i = VK_SHARES; i-- > 0;) {
-        vk_open(i);
-        VK_FLOW(VK_TAKEN_WORDS, .from = &x->share[i], .constant = VK_CARRY_BITS, .sink = VK_QUEUE,
-                .partner = vk_as_arithmetic(i));
+    for (unsigned i = VK_SHARES; i-- > 0;) {
+        VK_FLOW(VK_TAKEN_WORDS, .from = &x->share[i], .constant = ~(uint32_t)VK_OPERAND_BITS,
+                VK_AS_OPERAND(i, VK_ADD_HALVES));
     }
-    vk_sums_add(VK_BATCHES);
-    vk_sums_slice(out, width - bits, bits, NULL);
+    vk_get_numbers(out, width - bits, bits);
 }
 
 #endif

@@ -18,17 +18,15 @@ kernel vk_on_share
     sw ra, 12(sp)
     sw s0, 8(sp)
     mv s0, sp
-    /* s0 keeps the caller's stack pointer. Share 0 is open already, and stays on this stack. Share
-     * 1 gets a stack in the second memory, so that its scratch never overwrites share 0's in a
-     * cell, or follows it out of the same memory. */
+    /* s0 keeps the caller's stack pointer. Share 0 stays on this stack. Share 1 gets a stack in
+     * the second memory, so that its scratch never overwrites share 0's in a cell. */
+    .insn r VK_FIELDS(VK_SHARE_OPEN), zero, zero, share
     beqz share, 1f
-    .insn r VK_SHARE_OPEN, zero, zero, share
     la sp, second_stack
 1:  jalr step
     call vk_flush
-    .insn r VK_SHARE_OPEN, zero, zero, zero /* public states use share 0 */
     mv sp, s0
-    lw ra, 12(sp) /* also clears the first memory's output register */
+    lw ra, 12(sp)
     lw s0, 8(sp)
     addi sp, sp, 16
     ret

@@ -4,14 +4,6 @@
 
 #include "kernels/portable/isolate.h"
 #include "kernels/portable/words.h"
-#include "targets/rv32-pq/flow.h"
-
-/* The accelerators take a polynomial as batches of 32 coefficients: 16 words, or one word of each
- * plane. The lab lowers their number to shorten a leakage test. */
-#ifndef VK_BATCHES
-#define VK_BATCHES 8
-#endif
-enum { VK_BATCH_WORDS = 16, VK_TAKEN_WORDS = VK_BATCHES * VK_BATCH_WORDS };
 
 /* A function marked VK_ONE_SHARE that touches share i alone, and calls nothing. */
 typedef void vk_share_step(const void *job, size_t i);
@@ -19,11 +11,6 @@ typedef void vk_share_step(const void *job, size_t i);
 /* Runs step with share i open in the coprocessor, then flushes. For share 1 the stack, and so all
  * of the step's scratch, is in the second data memory. */
 void vk_on_share(const void *job, size_t i, vk_share_step *step);
-
-/* Opens share i for flows, which need no flush. Share 0 must be open again afterwards. */
-VK_INLINE void vk_open(size_t i) {
-    VK_ROUND(VK_SHARE_OPEN, i);
-}
 
 static inline void vk_on_shares(const void *job, vk_share_step *step) {
     vk_on_share(job, 0, step);
