@@ -1,10 +1,10 @@
 /* The memories of hardware/fpga/vk_ulx3s.sv. Its boot loader fills CODE and FILLED, which is the
- * start of the data memory, and zeroes the rest of that. */
+ * start of the data memory, and zeroes the rest of that. The variables lie in its far half. */
 MEMORY
 {
     CODE (x)    : ORIGIN = 0x00000000, LENGTH = 64K
     FILLED (rw) : ORIGIN = 0x00100000, LENGTH = 16K
-    ZEROED (rw) : ORIGIN = 0x00104000, LENGTH = 48K
+    ZEROED (rw) : ORIGIN = 0x00108000, LENGTH = 32K
     SHARE1 (rw) : ORIGIN = 0x1C100000, LENGTH = 4K
 }
 

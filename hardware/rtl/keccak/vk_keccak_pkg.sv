@@ -26,6 +26,8 @@ package vk_keccak_pkg;
 
   localparam logic [255:0] Rc = rc_table();
 
+  localparam logic [63:0] IotaBits = 64'h8000_0000_8000_808B;  // those at 2^j - 1
+
   // Algorithm 6: what iota adds to the first lane.
   function automatic logic [63:0] round_constant(logic [4:0] round);
     logic [63:0] lane = '0;

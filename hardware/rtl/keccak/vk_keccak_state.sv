@@ -3,7 +3,9 @@
 // Its 50 words, in the byte order of FIPS 202, enter and leave by shifting: word_o is the first, and
 // word_i becomes the last. Its rows go round in the same way, 32 at a time: the lower half of the
 // first plane, its upper half, and so on.
-module vk_keccak_state (
+module vk_keccak_state #(
+    parameter bit HasChi = 1'b1
+) (
     input  logic             clk_i,
     input  logic             shift_i,
     input  logic [31:0]      word_i,
@@ -27,12 +29,24 @@ module vk_keccak_state (
     end
   end
 
-  vk_keccak_round u_round (.state_i(state_q), .linear_i, .round_i, .state_o(after));
+  logic by_words, by_rows, linear;
+  vk_cut #(.Width(3)) u_choice (
+      .d_i({shift_i, shift_rows_i, linear_i || shift_i}), .q_o({by_words, by_rows, linear})
+  );
+
+  vk_keccak_round #(.HasChi(HasChi)) u_round (
+      .state_i (state_q),
+      .bypass_i(by_words),
+      .other_i (1600'({word_i, state_q} >> 32)),
+      .linear_i(linear),
+      .round_i,
+      .state_o (after)
+  );
   vk_flop #(.Width(1600)) u_state (
       .clk_i,
       .clear_i(1'b0),
       .en_i   (shift_i || shift_rows_i || apply_i),
-      .d_i    (apply_i ? after : shift_rows_i ? next_rows : 1600'({word_i, state_q} >> 32)),
+      .d_i    (by_rows ? next_rows : after),
       .q_o    (state_q)
   );
   assign word_o = state_q[0][0][0];

@@ -68,7 +68,7 @@ module vk_keccak_unit #(
                   steps_q == 6'(ChiDelay + 1) ? constant[63:32] : '0;
     assign next_rows = {chi_rows[1], chi_rows[0] ^ 160'(iota)};
 
-    vk_keccak_state u_share1 (
+    vk_keccak_state #(.HasChi(1'b0)) u_share1 (
         .clk_i,
         .shift_i     (shift_i[1] || (step && refresh_i)),
         .word_i      (word_i[1] | refreshed[1]),
