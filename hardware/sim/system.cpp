@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <queue>
 #include <random>
 #include <vector>
 
@@ -95,6 +96,7 @@ class System {
         tick();
         top.rst_ni = 1;
         frames.clear();
+        commands = {};
         waits.seed(state.wait_seed);
         interrupts.seed(state.interrupt_interval);
         top.one_wait_state_i = state.one_wait_state;
@@ -140,9 +142,11 @@ class System {
         top.eval();
     }
 
+    // While a command of the stream unit runs, the cycle belongs to the step that gave it.
     void cycle() {
+        const uint8_t step = frames.empty() ? MEASURED : frames.back().step;
         if (!frames.empty()) {
-            state.step_cycles[frames.back().step]++;
+            state.step_cycles[top.commanded_o ? commanding_step : step]++;
             state.random_words += top.entropy_taken_o;
             state.lowest_sp = std::min(state.lowest_sp, top.sp_o);
         }
@@ -159,6 +163,13 @@ class System {
         // An instruction may end on this cycle's entropy, so these count once the inputs stand.
         state.custom_done += top.custom_done_o;
         state.custom_interrupted += top.custom_interrupted_o;
+        if (top.posted_o) {
+            commands.push(step);
+        }
+        if (top.started_o) {
+            commanding_step = commands.front();
+            commands.pop();
+        }
         top.clk_i = 1;
         top.eval();
         state.cycles++;
@@ -199,6 +210,8 @@ class System {
     OneThread context;
     Vtop top{&context};
     std::vector<Frame> frames;
+    std::queue<uint8_t> commands; // the step of each that waits
+    uint8_t commanding_step = MEASURED;
     std::minstd_rand waits{state.wait_seed};
     std::minstd_rand interrupts{state.interrupt_interval};
     uint64_t entropy_due = 0;

@@ -34,6 +34,10 @@ module vk_probed_system
     output logic        entropy_taken_o,
     output logic        custom_done_o,
     output logic        custom_interrupted_o,  // the core takes an interrupt beside one
+    // A command enters the stream unit's queue, starts, or is under way.
+    output logic        posted_o,
+    output logic        started_o,
+    output logic        commanded_o,
 
     // Neither takes a clock cycle.
     input  logic [ 4:0] register_i,
@@ -70,6 +74,14 @@ module vk_probed_system
   assign entropy_taken_o = u_system.u_peripherals.entropy_taken;
   assign custom_done_o = u_system.u_core.apu_done;
   assign custom_interrupted_o = u_system.u_core.apu_req && u_system.u_core.irq_taken;
+
+  if (Config != ConfigPlain) begin : gen_commands
+    assign posted_o = u_system.gen_accelerators.u_accelerators.u_stream.push;
+    assign started_o = u_system.gen_accelerators.u_accelerators.u_stream.u_engine.start_i;
+    assign commanded_o = u_system.gen_accelerators.u_accelerators.u_stream.u_engine.running_q;
+  end else begin : gen_no_commands
+    assign {posted_o, started_o, commanded_o} = '0;
+  end
 
   logic in_data, in_share;
   logic [Memories-1:0][3:0][31:0] lines;

@@ -19,16 +19,19 @@ module vk_accelerators_tb #(
   logic [15:0] bus_addr_i;
   logic [31:0] rs1_i, rs2_i, result_o, bus_wdata_i, bus_rdata_o, entropy_i = '0;
 
-  logic streaming_o, memory_req_o, memory_we_o, memory_rvalid_i = 1'b0;
-  logic [3:0] memory_be_o;
-  logic [31:0] memory_addr_o, memory_wdata_o, memory_rdata_i, stored_q;
+  logic streaming_o, near_o, memory_req_o, memory_we_o, memory_rvalid_i = 1'b0;
+  logic [15:0] memory_be_o;
+  logic [31:4] memory_addr_o;
+  logic [127:0] memory_wdata_o, memory_rdata_i, stored_q;
 
   vk_accelerators #(.Masked(Masked != 0)) u_dut (.entropy_valid_i(1'b1), .memory_gnt_i(1'b1), .*);
 
-  // A memory in which each word is its own address. It keeps the last word that is stored.
+  // A memory in which each word is its line's address. It keeps the last line that is stored.
   always @(posedge clk_i) begin
-    {memory_rvalid_i, memory_rdata_i} <= {memory_req_o, memory_addr_o};
-    if (streaming_o && memory_req_o && memory_we_o && &memory_be_o) stored_q <= memory_wdata_o;
+    {memory_rvalid_i, memory_rdata_i} <= {memory_req_o, {4{memory_addr_o, 4'd0}}};
+    if (streaming_o && near_o && memory_req_o && memory_we_o && &memory_be_o) begin
+      stored_q <= memory_wdata_o;
+    end
   end
 
   always @(posedge clk_i) if (entropy_ready_o) entropy_i <= $urandom;
@@ -88,12 +91,12 @@ module vk_accelerators_tb #(
     if (bus_rdata_o !== 17 * 1234 % Q) $fatal(1, "the NTT unit gave %0d", bus_rdata_o);
   endtask
 
-  // docs/stream-unit.md has the shape: one step, one word, and the function that adds.
+  // docs/stream-unit.md has the shape: four steps of the function that adds.
   task automatic check_stream();
-    execute(StreamShape, 1 | 1 << 9 | 3 << 26, 2000);
+    execute(StreamShape, 4 | 3 << 14, 2000);
     execute(StreamConstants, Q);
-    execute(StreamRun, 3000, 4000);
-    if (stored_q !== (2000 + 3000) % Q) $fatal(1, "the stream stored %0d", stored_q);
+    execute(StreamRun, 3008, 4000);
+    if (stored_q !== {4{32'((2000 + 3008) % Q)}}) $fatal(1, "the stream stored %h", stored_q);
   endtask
 
   // The state still holds most of the permutation's result, and a reset alone would leave it.

@@ -1,6 +1,5 @@
 """Cycles on the RTL of the RISC-V system."""
 
-import functools
 import itertools
 
 from scripts.evidence.kind import REQUIRED, Item, Job, Json, Kind, Page, Results, digest
@@ -13,7 +12,7 @@ from veilkem.lab.rtl.simulator import ENTROPY_CYCLES_PER_WORD
 from veilkem.lab.rtl.system import system_design
 from veilkem.lab.subjects.steps import STEP_OF_FUNCTION, STEPS
 from veilkem.lab.targets.device import Operation, kem_firmware
-from veilkem.lab.targets.riscv import RISCV_TARGETS, RV32_PQ, Riscv, RiscvDevice, timed_firmware
+from veilkem.lab.targets.riscv import RISCV_TARGETS, Riscv, RiscvDevice, timed_firmware
 from veilkem.lab.toolchain.build import compiler_version
 from veilkem.lab.toolchain.image import Image
 from veilkem.schemes import SCHEMES, Scheme, find_scheme
@@ -30,8 +29,8 @@ _PHASES = {
     "Hash H": "vk_sha3_256",
     "Key derivation": "vk_hash_plane",
 }
-"""The rows of the paper's Table 10, and the function that begins each."""
-_REST = "Set-up, key refresh and wiping"
+"""The rows of the paper's Table 10, and the function of each."""
+_REST = "Set-up, key refresh, selection and wiping"
 
 
 def _name(scheme: str, target: str, shares: int) -> str:
@@ -87,30 +86,13 @@ def _with_one_wait_state(scheme: Scheme, processor: Riscv) -> dict[Operation, in
 
 
 def _phases(scheme: Scheme) -> dict[str, int]:
-    """A masked decapsulation, cut where each of _PHASES begins."""
-    device = RiscvDevice(scheme, 2, RV32_PQ, seed=SEED)
-    device.operate("keygen")
-    device.save_key()
-    device.operate("encaps")
-
+    """A masked decapsulation, by the function of _PHASES within which each cycle falls."""
     family = "saber" if "Saber" in scheme.name else "mlkem"
-    awaited = [start.format(family=family) for start in _PHASES.values()]
-    times, releases = [], []
-
-    def note(function: str, _argument: int) -> None:
-        if awaited[:1] == [function]:
-            del awaited[0]
-            times.append(device.now)
-
-    for function in set(awaited):
-        device.on_entry(function, functools.partial(note, function))
-    device.on_entry("vk_release", lambda _: releases.append(device.now))
-    whole = device.operate("decaps").cycles
-    if awaited:
-        raise Error(f"a decapsulation does not reach {awaited[0]}; correct _PHASES")
-    times.append(releases[-1])  # The last release wipes the workspace, and so ends the last phase.
-    spans = [end - start for start, end in itertools.pairwise(times)]
-    return dict(zip(_PHASES, spans, strict=True)) | {_REST: whole - sum(spans)}
+    steps = {function.format(family=family): phase for phase, function in _PHASES.items()}
+    cycles = measure(scheme, 2, steps, "rv32-pq")["decaps"].profile
+    if missed := [phase for phase in _PHASES if not cycles[phase]]:
+        raise Error(f"a decapsulation does not reach {missed[0]}; correct _PHASES")
+    return {phase: cycles[phase] for phase in _PHASES} | {_REST: cycles["other"]}
 
 
 def _published(number: int, row: str, *columns: str) -> int | None:
@@ -198,7 +180,7 @@ def _page(results: Results) -> Page:
         section(
             "Two shares, with one wait state",
             "Every access of the instruction memory and of the data memories takes two cycles in "
-            "place of one. The last column divides the decapsulation by that of the table above.",
+            "place of one, or more if the core and a stream wait at once. The last column divides the decapsulation by that of the table above.",
             _waiting(results),
         ),
         section(
@@ -218,7 +200,8 @@ def _page(results: Results) -> Page:
             "Where the cycles go",
             "Both tables split a two-share decapsulation on `rv32-pq`, first by the paper's phases "
             "and then by [the kind of work](../docs/performance.md#method). Table 10 leaves out "
-            "the making of randomness, while each of our phases includes it.",
+            "the making of randomness, while each of our phases includes it. A cycle in which the "
+            "stream unit works counts for the step that gave the command, and not for the core's.",
             _steps(results),
         ),
     )

@@ -156,7 +156,7 @@ demo_.__name__ = "demo"
 def test_a_crash_of_the_simulator():
     crash = """
 from veilkem.lab.rtl.testbench import Design, Testbench
-Testbench(Design("vk_share_queue"))._library.bench_settle(None)
+Testbench(Design("vk_queue"))._library.bench_settle(None)
 """
     status, _, err = run(crash)
     assert (status, err.count(b"\n")) == (2, 1)
@@ -179,4 +179,4 @@ touch "$product"
     fake("g++", script)
     harness = verilator.HARDWARE / "sim" / "testbench.cpp"
     with pytest.raises(Error, match=r"with Verilator .* g\+\+ .*: cannot find -latomic"):
-        verilator.verilate(Design("vk_share_queue"), harness)
+        verilator.verilate(Design("vk_queue"), harness)

@@ -63,7 +63,9 @@ class Core:
 
     def __call__(self, name, rs1=None, rs2=None):
         self.idle(self.rng.randint(0, self.gaps) * self.rng.getrandbits(1))
-        operands = (self.rng.getrandbits(32) if rs is None else rs for rs in (rs1, rs2))
+        operands = (
+            self.rng.getrandbits(bits) if rs is None else rs for rs, bits in ((rs1, 32), (rs2, 16))
+        )
         result = self.attempt(INSTRUCTIONS[name], *operands, cycles=300)
         assert result is not None, f"{name} does not end"
         assert name in GIVING or result == 0

@@ -106,7 +106,7 @@ function draw
 .macro shift_after at, instruction:vararg
     lw t0, \at(a1)
     \instruction
-    .insn r VK_KECCAK_SHIFT, t1, t0, zero
+    .insn r VK_FIELDS(VK_KECCAK_SHIFT), t1, t0, zero
     sw t1, \at(a2)
 .endm
 
@@ -126,10 +126,10 @@ function shift_through
     lw t0, 32(a1)
     lw t2, 36(a1)
     beqz zero, 2f
-    .insn r VK_KECCAK_SHIFT, t1, t0, zero /* fetched and decoded, but never run */
+    .insn r VK_FIELDS(VK_KECCAK_SHIFT), t1, t0, zero /* fetched and decoded, but never run */
 2:  sw t0, -4(sp)
-    .insn r VK_KECCAK_SHIFT, t1, t0, zero
-    .insn r VK_KECCAK_SHIFT, t2, t2, zero
+    .insn r VK_FIELDS(VK_KECCAK_SHIFT), t1, t0, zero
+    .insn r VK_FIELDS(VK_KECCAK_SHIFT), t2, t2, zero
     sw t2, 36(a2)
     sw t1, 32(a2)
 
@@ -152,7 +152,7 @@ function shift_through_interrupted
 function handler
     lw s3, meddles
     beqz s3, 1f
-    .insn r VK_KECCAK_SHIFT, zero, zero, zero
+    .insn r VK_FIELDS(VK_KECCAK_SHIFT), zero, zero, zero
 1:  mret
 
 /* 100 instructions that wait for nothing but their fetch. */
@@ -176,13 +176,13 @@ function accesses
 /* Returns 1 by a jump to an address that an instruction has only just given. */
 function jump_to_result
     la t0, 1f
-    .insn r VK_KECCAK_SHIFT, zero, t0, zero
+    .insn r VK_FIELDS(VK_KECCAK_SHIFT), zero, t0, zero
     .rept 49
-        .insn r VK_KECCAK_SHIFT, zero, zero, zero
+        .insn r VK_FIELDS(VK_KECCAK_SHIFT), zero, zero, zero
     .endr
     la t1, 2f
     sw zero, -4(sp)
-    .insn r VK_KECCAK_SHIFT, t1, zero, zero
+    .insn r VK_FIELDS(VK_KECCAK_SHIFT), t1, zero, zero
     jr t1
 1:  li a0, 1
     ret

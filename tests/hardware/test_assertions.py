@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from hardware import ntt_driver as ntt
-from hardware.accelerators_driver import Player, access, instruction
+from hardware.accelerators_driver import Player, access, instruction, stream
+from hardware.stream_driver import Fn, Sink, Source
 from veilkem.errors import CheckError
 from veilkem.lab.rtl.design import HARDWARE, Design, Patch
 from veilkem.lab.rtl.testbench import Testbench
@@ -50,8 +51,11 @@ CASES = {
     "access_stands": misuse(cycles(access(ntt.ONE, 1), access(ntt.ONE), access(ntt.PAIR))),
     "no_overflow": misuse(playing(*[instruction("ShareWrite")] * 257)),
     "no_underflow": misuse(playing(*SEED, instruction("ShareWrite"), instruction("Add"))),
-    "no_word_too_many": misuse(cycles({"clear_i": 1}, *[{"reserve_i": 1}] * 5), "vk_stream_buffer"),
-    "no_word_unasked": misuse(cycles({"clear_i": 1}, {"push_i": 1}), "vk_stream_buffer"),
+    "no_line_too_many": misuse(cycles({"clear_i": 1}, *[{"asked_i": 1}] * 3), "vk_stream_reader"),
+    "no_line_unasked": misuse(cycles({"clear_i": 1}, {"got_i": 1}), "vk_stream_reader"),
+    "one_end_is_a_unit": misuse(playing(
+        *stream(Fn.COPY, 1, source=Source.RING, sink=Sink.PORT), instruction("KeccakShift"))),
+    "jobs_do_not_overlap": misuse(cycles({"start_i": 1}, {"start_i": 1}), "vk_ring_unit"),
     "additions_are_apart": misuse(cycles({"valid_i": 1}, {"valid_i": 1}), "vk_secure_adder"),
     "tree_is_free": misuse(cycles({"add_i": 1}, {"shift_i": 1}), "vk_binomial_dom"),
     "answers_are_asked_for": flaw("vk_coprocessor", "(mask_read ? mask : '0)", "mask"),
@@ -64,8 +68,7 @@ CASES = {
     "masks_serve_one_unit": flaw(
         "vk_coprocessor", "mask_read = instruction == MaskRead",
         "mask_read = instruction inside {MaskRead, ChiCompute}"),
-    "masks_are_there": flaw("vk_masked_alu", "has_first_q && mask_level_i[5]",
-                            "has_first_q && mask_level_i[0]"),
+    "masks_are_there": flaw("vk_coprocessor", "pooling = mask_level[5]", "pooling = mask_level[0]"),
     "masks_are_spent": flaw("vk_masked_alu", "mask_take_o = add || count_up", "mask_take_o = add"),
     "taken_masks_are_gone": flaw("vk_mask_buffer", ".clear_i(take_i),", ".clear_i(1'b0),"),
     "stream_moves_on": flaw("vk_mask_source", "counter_q <= counter_q + 32'd1;", ""),
@@ -96,7 +99,7 @@ def test_a_failure_that_nobody_would_fetch_ends_the_process():
 from veilkem.lab.rtl import design, testbench
 from veilkem.lab.toolchain.native import bind
 testbench.bind_model = bind
-bench = testbench.Testbench(design.Design("vk_share_queue")).reset()
+bench = testbench.Testbench(design.Design("vk_queue")).reset()
 bench.poke(push_i=1)
 bench.tick(257)
 """

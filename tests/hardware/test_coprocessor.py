@@ -155,6 +155,45 @@ class Model:
             self.queue.append(total & ONES)
             self.carry = total >> 32
 
+    def accumulate(self):
+        """The open share's operand has zero as its other share."""
+        if len(self.queue) < 2:
+            return
+        self.core("ShareOpen", rs2=self.rng.getrandbits(1))
+        name = self.rng.choice(["AddHalves", "AddUpper", "AddCorrection"])
+        totals = []
+        for _ in range(1 + (name == "AddUpper")):
+            x, y, q = self.queue.pop(0), self.rng.getrandbits(32), self.rng.getrandbits(15)
+            self.core(name, y, q)
+            if name == "AddCorrection":
+                y = join([q * (half < 1 << 15) for half in split(x, 2, 16)], 16)
+            totals.append((x if name == "AddUpper" else x & 0x7FFF7FFF) + y)
+        uppers = join([total >> 16 & 0xFFFF for total in totals], 16)
+        self.queue.append(uppers if name == "AddUpper" else totals[0] & ONES)
+        self.carry = totals[-1] >> 32
+
+    def enter(self):
+        self.core("ShareOpen", rs2=self.rng.getrandbits(1))
+        self.queue.append(self.rng.getrandbits(32))
+        self.core("ShareEnter", self.queue[-1])
+
+    def transpose(self):
+        """Two words of the queue, as fields of two bits or as their planes."""
+        if len(self.queue) < 2:
+            return
+        to_planes, given = self.rng.getrandbits(1), self.queue[:2]
+        names = ("Word", "Plane") if to_planes else ("Plane", "Word")
+        for index in range(2):
+            self.core("ShareOpen", rs2=index)
+            self.core("SliceReset", 2)
+            for name in [f"SliceTake{names[0]}"] * 2 + [f"SliceGive{names[1]}"] * 2:
+                self.core(name)
+        self.queue = self.queue[2:] + (
+            transpose(split(join(given), 32, 2), 2)
+            if to_planes
+            else split(join(transpose(given, 32), 2), 2)
+        )
+
     def count(self):
         if self.queue and max(self.counts) < 15:
             inverted = self.rng.getrandbits(1)
@@ -163,8 +202,9 @@ class Model:
             self.counts = [count + bit for count, bit in zip(self.counts, bits, strict=True)]
 
     def copy(self):
-        self.core("BinomialCopy")
-        self.queue += transpose(self.counts, 1)
+        kept = self.rng.random() < 0.7
+        self.core("BinomialCopy" if kept else "BinomialDrop")
+        self.queue += transpose(self.counts, 1) * kept
         self.counts = [count >> 1 for count in self.counts]
 
     def reset(self):
@@ -199,6 +239,7 @@ class Model:
     def run(self, steps):
         weights = {self.write: 30, self.read: 20, self.add: 60, self.count: 30, self.copy: 20}
         weights |= {self.reset: 4, self.slice: 4, self.keccak: 4, self.mask: 15, self.wipe: 1}
+        weights |= {self.accumulate: 30, self.enter: 10, self.transpose: 10}
         for step in self.rng.choices(list(weights), list(weights.values()), k=steps):
             step()
         assert self.core.read(len(self.queue)) == self.queue
@@ -220,26 +261,31 @@ def test_a_long_random_program(bench, gaps):
 
 
 def test_each_mask_is_a_word_of_chacha8_that_serves_once(bench):
-    core, key, used = Core(bench), [0] * 8, -1
+    core, key, used = Core(bench), [0] * 8, set()
     for gaps in 0, 10:
         core.gaps = gaps
         key = unshare_each(key, core.seed())
         core.masks.clear()
         Model(core).run(150)
         assert {len(words) for words, _ in core.masks} == {1, 4, 5}
-        stream = plain.chacha(to_bytes(key), 0, len(core.outputs) // 16).tolist()
+        stream = plain.chacha(to_bytes(key), 0, bench.cycles // 16).tolist()
         place = {word: at for at, word in enumerate(stream)}
         for words, carry_masks in core.masks:
             places = {place.get(word, -1) for word in words}
-            assert len(places) == len(words) and min(places) > used
+            assert len(places) == len(words) and -1 not in places
             if carry_masks is not None:  # from a word that serves nothing else
-                assert carry_masks in [word & 3 for word in stream[used + 1 : min(places)]]
-            used = max(places)
+                assert carry_masks == stream[min(places) - 1] & 3
+                places.add(min(places) - 1)
+            assert used.isdisjoint(places)
+            used |= places
 
 
 @pytest.mark.parametrize(
     "name",
-    ["MaskRead", "ChiRefresh", "ChiCompute", "Add", "AddCarry", "BinomialAdd", "BinomialAddNot"],
+    [
+        "MaskRead",
+        *(name for name in INSTRUCTIONS if name.startswith(("Chi", "Add", "BinomialAdd"))),
+    ],
 )
 def test_nothing_that_needs_masks_runs_without_a_whole_seed(bench, name):
     for whole_seeds, words in (0, 0), (0, 7), (1, 1):

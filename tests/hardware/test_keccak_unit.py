@@ -96,11 +96,11 @@ def test_refresh_adds_a_mask_of_its_own_to_each_word(bench):
     load(bench, shares)
     masks = hold(bench, rng, 0.5, refresh_i=1)
     for index, words in enumerate(shares):
-        assert unshare_each(exchange(bench, index), words) == masks[6:-1]  # chi's delay
+        assert unshare_each(exchange(bench, index), words) == masks[:-1]
 
 
-def test_chi_gives_each_word_a_mask_of_its_own(bench):
+def test_chi_gives_each_32_rows_a_mask_of_their_own(bench):
     rng = Random(0)
     load(bench, (EMPTY, EMPTY))
     masks = hold(bench, rng, 0.5, chi_i=1)
-    assert len(set(exchange(bench, 1)) & set(masks)) == 50
+    assert [word for word in exchange(bench, 1) if word] == masks[:10]

@@ -109,6 +109,37 @@ def test_unslice(i, count, twin):
     Kernels(2, "rv32-pq").vk_unslice(junk(LANES, dtype=np.uint16), planes, i, count)
 
 
+@pytest.mark.parametrize("zero", [None, 0, 31, 32, 255])
+def test_all(zero, twin):
+    x = planes(twin.boolean(np.arange(LANES) != zero), 1)
+    run("vk_all", WORK, x)
+    assert (unmasked(x) == (zero is None)).all()
+    assert len(set(x.ravel())) == x.size
+
+
+@pytest.mark.parametrize("bits", [1, 3, 4, 10, 15, 16])
+def test_require_zero(bits, twin):
+    x = twin.rng.choice([0, 0, 0, (1 << bits) - 1, *(1 << np.arange(bits))], LANES)
+    before = twin.rng.random(LANES) < 0.8
+    equal = planes(twin.boolean(before), 1)
+    run("vk_require_zero", WORK, equal, planes(twin.boolean(x, bits), bits), bits)
+    assert (unmasked(equal) == before & (x == 0)).all()
+
+
+@pytest.mark.parametrize(("bits", "skip"), [(3, 0), (4, 0), (10, 0), (10, 1), (12, 0), (16, 0)])
+def test_unmask_packed(bits, skip, twin):
+    values, out = twin.rng.integers(0, 1 << bits, LANES), junk(32 * bits + 2, dtype=np.uint8)
+    run("vk_unmask_packed", WORK, out[skip:], planes(twin.boolean(values, bits), bits), bits)
+    assert out.tobytes() == b"\xa5" * skip + plain.pack(values, bits) + b"\xa5" * (2 - skip)
+
+
+@pytest.mark.parametrize(("q", "shift"), [(8192, 7), (12289, 0), (Q, None)])
+def test_offset(q, shift, twin):
+    x = twin.rng.integers(0, q, (2, LANES), np.uint16)
+    values = None if shift is None else twin.rng.integers(0, q >> shift, LANES, np.uint16)
+    Kernels(2, "rv32-pq").vk_poly_offset(WORK, x, q - 1, values, shift or 0, q)
+
+
 def test_and(twin):
     x, y = (twin.boolean(column) for column in every(range(2), range(2)))
     out = planes(x, 1)

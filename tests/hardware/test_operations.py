@@ -19,9 +19,13 @@ from veilkem import PrivateKey
 from veilkem.lab.report.published import source
 from veilkem.schemes import SCHEMES
 
-QUICK = ["ML-KEM-768-2", "Kyber768-1", "LightSaber-2"]
+QUICK = ["ML-KEM-768-2", "Kyber768-1", "Saber-2"]
 EVERY = [scheme.name for scheme in SCHEMES]
-MASKED_BUDGET = {"Kyber768": 700_000, "ML-KEM-768": 700_000, "Saber": 600_000}
+MASKED_BUDGET = {
+    "ML-KEM-768": dict.fromkeys(("keygen", "encaps", "decaps"), 100_000),
+    "Kyber768": {"decaps": 100_000},
+    "Saber": {"decaps": 150_000},
+}
 
 each_count = pytest.mark.parametrize("shares", [1, 2])
 
@@ -77,9 +81,8 @@ def check_budget(board):
     if board.shares == 1:
         budget = source("fritzmann-table-7").rows[row]
     else:
-        budget = {
-            "decaps": MASKED_BUDGET.get(scheme, sum(source("fritzmann-table-8").rows[row].values()))
-        }
+        theirs = sum(source("fritzmann-table-8").rows[row].values())
+        budget = MASKED_BUDGET.get(scheme, {"decaps": theirs})
     assert {o: board.cycles[o] for o, limit in budget.items() if board.cycles[o] > limit} == {}
 
 

@@ -137,7 +137,7 @@ def test_compression_and_comparison(q, bits):
 
 
 def calls(fill, shares=1):
-    """Those on the unit, the other kernels, and the unmasked gadgets, each with its arguments.
+    """The transforms and products, the other kernels, and the unmasked gadgets, each with its arguments.
 
     Their coefficients and bits come from fill(bound, count).
     """
@@ -210,8 +210,8 @@ def test_the_cycles_of_a_gadget_do_not_depend_on_the_data():
         assert len({system(1).run(*call).cycles for call in same}) == 1, same[0][0]
 
 
-def test_nothing_stays_in_the_unit():
-    for call in calls(random_fill)[0]:
+def test_nothing_stays_in_the_ntt_unit():
+    for call in calls(random_fill)[0][-2:]:
         assert system(1).run(*call, entry="invoke_and_search_unit").result == 0, call[0]
 
 
@@ -221,7 +221,5 @@ def test_controls():
         system(1).beside(unmasked.lib.vk_intt3329, "vk_ntt3329", poly)
     with pytest.raises(AssertionError, match="outside"):
         system(1).beside(wipe, "vk_wipe", poly, 129)
-    feeds_a_one = np.array([0, 0, 0, 0, 0, 1, 0, 0, 1], np.uint32)  # for the unit's registers
-    run = system(1).run("vk_copy", 0x1B100000, feeds_a_one, 9, entry="invoke_and_search_unit")
-    assert run.result == 1
+    assert system(1).run("feeds_a_one", entry="invoke_and_search_unit").result == 1
     assert traces(1, "spills_a_word", poly) != traces(1, "spills_a_word", poly + 1)

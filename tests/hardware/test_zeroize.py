@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 from hardware import ntt_driver as ntt
-from hardware.accelerators_driver import Player, access, instruction
+from hardware.accelerators_driver import Player, access, instruction, stream
+from hardware.stream_driver import SECOND, Fn, Memory, Sink
 from veilkem.lab.rtl.design import Design, Patch
 from veilkem.lab.rtl.testbench import Testbench
 
@@ -60,9 +61,15 @@ def begun(bench, secret, *, full, masked=True):
     return Player(bench, *working(word, masked))
 
 
-def left_after(bench, secret, moment, **options):
+def streaming(bench, secret, **_):
+    """A player at the start of a transform's operands, with a sum still to come."""
+    commands = [*stream(Fn.COPY, 128, sink=Sink.RING), *stream(Fn.XOR, 40, second=SECOND)]
+    return Player(bench.reset(10), commands, memory=Memory(secret))
+
+
+def left_after(bench, secret, moment, begin=begun, **options):
     """The whole state before a zeroize at this moment of the work, and when it has ended."""
-    player = begun(bench, secret, **options).run(moment)
+    player = begin(bench, secret, **options).run(moment)
     before = bench.state()
     player.cycle(zeroize_i=1)
     bench.poke(zeroize_i=0)  # the requests stay, with their secret operands
@@ -89,6 +96,18 @@ def test_nothing_is_left_at_any_moment(moment):
     assert is_cleared(accelerators(), moment, full=False)
 
 
+@pytest.mark.parametrize("moment", range(20, 200, 9))
+@pytest.mark.sample("155")
+def test_nothing_is_left_of_streams(moment):
+    assert is_cleared(accelerators(), moment, begin=streaming)
+
+
+@pytest.mark.evidence
+def test_a_ring_unit_that_is_left_out_is_found():
+    kept = Patch("vk_ring_unit.sv", ".sweep_i(clear_i)", ".sweep_i(1'b0)")
+    assert not is_cleared(accelerators(kept), 155, begin=streaming)
+
+
 @pytest.mark.evidence
 def test_nothing_is_left_without_masking():
     assert is_cleared(accelerators(masked=0), 30, full=True, masked=False)
@@ -102,7 +121,8 @@ OMITTED = {
     "last-cells": ("vk_ntt_unit", "clear_i && !datapath_busy", "clear_i && !(&cursor_q[12:1])"),
     "command": ("vk_ntt_unit", ".stop_i         (clear_i)", ".stop_i(1'b0)"),
     "state-1": ("vk_coprocessor", "clear_i ? 2'b11", "clear_i ? 2'b01"),
-    "mask-buffer": ("vk_coprocessor", "(clear_i || seed ||", "(seed ||"),
+    "mask-buffer": ("vk_coprocessor", "(others_take || pooling)", "(!clear_i && (others_take || pooling))"),
+    "mask-pool": ("vk_coprocessor", ".wipe_i    (wiping)", ".wipe_i(wiping && !clear_i)"),
     "key": ("vk_mask_source", "key_q <= {32'd0, key_q[7:1]};", ""),
     "ready-block": ("vk_mask_source", "hand_over || clear_i", "hand_over"),
     "first-operand": ("vk_masked_alu", "add || clear_i", "add"),

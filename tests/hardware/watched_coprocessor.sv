@@ -18,7 +18,7 @@ module watched_coprocessor (
     output logic [1:0]       carry_masks_o   // the adder's, with its five words
 );
 
-  vk_coprocessor u (.clear_i(1'b0), .*);
+  vk_coprocessor u (.clear_i(1'b0), .rs2_i(rs2_i[15:0]), .open_o(), .*);
 
   for (genvar masked = 0; masked < 2; masked++) begin : g_defined
     assign defined_o[masked] = vk_isa_pkg::is_defined(funct7_i, funct3_i, 1'(masked));

@@ -1,4 +1,4 @@
-// The coprocessor's wiring in small: a state of one word for each share, chi, and the gates.
+// The coprocessor's wiring in small: a state of one word for each share, a gadget, and the gates.
 module small_wiring (
     input  logic       clk_i,
     input  logic       rst_ni,
@@ -35,8 +35,8 @@ module small_wiring (
     );
   end
 
-  vk_masked_chi #(.Width(2)) u_chi (
-      .clk_i, .clear_i(!req_i), .step_i(funct3_i[1]), .refresh_i(funct3_i[2]),
+  vk_refresh #(.Width(2)) u_gadget (
+      .clk_i, .clear_i(!req_i), .step_i(funct3_i[1]),
       .word_i(state), .mask_i(entropy_i), .word_o(returned)
   );
 

@@ -12,7 +12,6 @@ from veilkem.lab.probe.netlists.bench import Bench
 from veilkem.lab.probe.netlists.formulas import Formulas
 from veilkem.lab.probe.netlists.independence import Decision, decide
 from veilkem.lab.probe.netlists.probes import probe_all
-from veilkem.lab.probe.netlists.sequences import run_refresh
 from veilkem.lab.rtl.design import Patch
 from veilkem.lab.rtl.netlist import gate_netlist
 
@@ -34,17 +33,17 @@ def test_the_modules_pass_and_the_controls_leak(cli, tmp_path):
     summary = json.loads(outcome.out)
     assert summary == json.loads((tmp_path / "report" / "report.json").read_text())
     assert [(r["part"], r["verdict"]) for r in summary["parts"]] == [
-        (name, "pass") for name in ("chi", "tree-dom", "tree-ti", "adder")
+        (name, "pass") for name in ("chi", "refresh", "tree-dom", "tree-ti", "adder")
     ]
-    assert all(r["probes"] > 2000 for r in summary["parts"])
+    assert all(r["probes"] > 200 for r in summary["parts"])
     effects = {r["part"]: r["finding"]["effect"] for r in summary["controls"]}
-    assert len(effects) == 6 and None not in effects.values()
-    assert effects["chi, DOM AND without its register"] == "glitch"
+    assert len(effects) == 7 and None not in effects.values()
+    assert effects["chi, both products in one cycle"] == "glitch"
     assert effects["adder, mask from the wrong index"] == "value"
-    assert (tmp_path / "report" / "report.html").read_text().count("<img") == 10
+    assert (tmp_path / "report" / "report.html").read_text().count("<img") == 12
     assert [r["verdict"] for r in summary["wiring"]] == ["pass"]
     assert [r["verdict"] for r in summary["wiring_controls"]] == ["leak"] * 3
-    assert "[1/14] chi" in outcome.err
+    assert "[1/16] chi" in outcome.err
 
 
 def test_chi_passes_and_its_controls_leak(cli, monkeypatch, tmp_path):
@@ -70,7 +69,7 @@ def test_a_flaw_that_only_a_transition_shows(cli, monkeypatch, one_control):
 @pytest.mark.parametrize(
     ("part", "patch"),
     [
-        ("chi", Patch("vk_masked_chi.sv", "s == 0 ? ~next : next", "next")),
+        ("chi", Patch("vk_masked_chi.sv", "s == 0 ? '1 : '0", "'0")),
         ("tree-dom", Patch("vk_binomial_dom.sv", "(carry[b]),", "(b == 2 ? '0 : carry[b]),")),
         ("adder", Patch("vk_secure_adder.sv", "[Width] ^ top_passed[s]", "[Width]")),
     ],
@@ -81,10 +80,10 @@ def test_a_wrong_result_is_noticed(part, patch):
 
 
 def test_the_sharing_that_the_refresh_takes_would_leak_in_chi():
-    patch = Patch("vk_masked_chi.sv", "clear_i || refresh_i", "clear_i")
-    bench = Bench(gate_netlist(verify.PARTS["chi"].patched(patch).design))
-    bench.cycle(clear_i=True)
-    run_refresh(bench)
+    bench = Bench(gate_netlist(verify.PARTS["chi"].design))
+    word = bench.shared(2).shares
+    for _ in range(3):
+        bench.cycle(step_i=True, rows_i=5 * word[:2] + 5 * word[2:], mask_i=bench.masks("mask_i"))
     assert probe_all(bench).first.effect
 
 

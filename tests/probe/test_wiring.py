@@ -23,15 +23,15 @@ def found(result):
 
 # fmt: off
 FLAWS = {
-    "mask-behind-chi": ("| returned[1])", "| returned[1] ^ entropy_i)",
+    "mask-behind-a-gadget": ("| returned[1])", "| returned[1] ^ entropy_i)",
                         "u_share1.u_state.q_o", ["a mask", "share 1"]),
-    "other-share-behind-chi": ("| returned[1])", "| returned[funct3_i[0]])",
+    "other-share-behind-a-gadget": ("| returned[1])", "| returned[funct3_i[0]])",
                                "u_share1.u_state.q_o", BOTH),
     "shares-exchanged": (".word_i(state)", ".word_i({state[0], state[1]})",
-                         "u_chi.word_i[0]", ["share 1"]),
-    "share-as-mask": (".mask_i(entropy_i)", ".mask_i(state[0])", "u_chi.mask_i", ["share 0"]),
+                         "u_gadget.word_i[0]", ["share 1"]),
+    "share-as-mask": (".mask_i(entropy_i)", ".mask_i(state[0])", "u_gadget.mask_i", ["share 0"]),
     "share-as-control": (".step_i(funct3_i[1])", ".step_i(state[1][0])",
-                         "u_chi.step_i", ["share 1"]),
+                         "u_gadget.step_i", ["share 1"]),
     "share-as-timing": ("done_o = req_i", "done_o = state[0][0]", "done_o", ["share 0"]),
     "no-gate-in": ("given[0] |", "rs1_i |", "u_share0.u_state.q_o", ["share 0", "the open share"]),
     "no-gate-out": ("= from_share[0] |", "= (state[0] & {2{g_masked.open[0]}}) |",
@@ -46,7 +46,7 @@ FLAWS = {
 
 
 @pytest.mark.parametrize("name", FLAWS)
-@pytest.mark.sample("mask-behind-chi")
+@pytest.mark.sample("mask-behind-a-gadget")
 def test_a_flaw_is_found_at_its_wire(name):
     old, new, wire, reads = FLAWS[name]
     result = check_wiring(small(old, new))
@@ -65,11 +65,11 @@ def run(cli, monkeypatch):
 
 
 def test_the_command_passes_only_sound_wiring_with_a_control_that_leaks(run):
-    flawed = small(*FLAWS["mask-behind-chi"][:2])
+    flawed = small(*FLAWS["mask-behind-a-gadget"][:2])
     outcome = run(small(), flawed, "--json", "--report", "report")
     assert outcome.status == 0, outcome.err
     (result,) = json.loads(outcome.out)["wiring"]
-    assert result["gadgets"] == ["u_chi"] and len(result["share_gates"]) == 4
+    assert result["gadgets"] == ["u_gadget"] and len(result["share_gates"]) == 4
     assert "The wiring keeps the shares apart" in run(small(), flawed).out
 
     outcome = run(flawed, flawed)
@@ -93,7 +93,7 @@ def test_the_controls_can_be_planted():
 def test_each_control_leaks_where_its_flaw_is():
     refresh, multiplexer, gate = (found(check_wiring(d)) for d in verify.WIRING_CONTROLS.values())
     assert sorted(refresh.values()) == [["a mask", share] for share in BOTH]
-    assert multiplexer == {f"u_keccak.g_masked.u_chi.word_i[{s}]": BOTH for s in range(2)}
+    assert multiplexer == {f"u_keccak.g_masked.u_chi.rows_i[{s}]": BOTH for s in range(2)}
     assert list(gate) == ["result_o"] and set(gate["result_o"]) > set(BOTH)
 
 

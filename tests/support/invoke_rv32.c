@@ -48,6 +48,14 @@ uint32_t invoke_and_search_unit(void) {
     return empty_unit();
 }
 
+/* A control: a kernel that leaves a coefficient in the NTT unit. */
+void feeds_a_one(void) {
+    VK_UNIT->modulus = 0;
+    VK_UNIT->shape = 0;
+    VK_UNIT->factor = 1;
+    VK_UNIT->one = 1;
+}
+
 /* A control: a kernel that leaves some of its data on the stack. */
 void spills_a_word(const uint32_t *in) {
     volatile uint32_t spilled = *in;

@@ -18,7 +18,7 @@ from veilkem.lab.targets.riscv import RISCV_TARGETS
 WORK = object()
 
 _GAP = 64
-_ENTRIES = ("invoke", "invoke_gadget", "invoke_and_search_unit", "spills_a_word")
+_ENTRIES = ("invoke", "invoke_gadget", "invoke_and_search_unit", "feeds_a_one", "spills_a_word")
 
 
 @functools.cache

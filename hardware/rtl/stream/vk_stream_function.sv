@@ -24,10 +24,10 @@ module vk_stream_function
   localparam logic [31:0] ChecksumFactor = 32'h9E37_79B9;
 
   logic valid_q, last_q, gives, adds, subtracts;
-  logic [3:0] count_q;  // steps since the last result, or of a packing's four; a checksum's stays 1
+  logic [1:0] count_q;  // steps since the last result, or of a packing's four; a checksum's stays 1
   logic [1:0][15:0] a_q, b_q, halves;
   logic [1:0][34:0] scaled;
-  logic [1:0] below, chosen;
+  logic [1:0] below;
   logic [23:0] twelves, earlier_q;
   logic [31:0] sum, result;
 
@@ -42,7 +42,6 @@ module vk_stream_function
     assign x = 17'(a_q[h]) + (b ^ {17{subtracts}}) + 17'(subtracts);
     assign moved = x + (17'(factor_i[15:0]) ^ {17{!subtracts}}) + 17'(!subtracts);
     assign below[h] = subtracts ? !x[16] : moved[16];
-    assign chosen[h] = (a_q[h] & constant_i[15:0]) != '0;
 
     always_comb begin
       if (fn_i == FnMultiplyAdd) addend = 32'(b_q[h]);
@@ -78,9 +77,8 @@ module vk_stream_function
       FnSample: gives = below[0];
       // As sum_of in src/kernels/portable/checking.c.
       FnChecksum: {result, gives} = {32'(({sum[16:0], sum[31:17]} ^ a_q) * ChecksumFactor), last_q};
-      FnGather: {result, gives} = {chosen, result_o[31:2], &count_q};
       FnPack12: begin
-        gives = count_q[1:0] != '0;
+        gives = count_q != '0;
         if (!count_q[1]) result = {twelves[7:0], earlier_q};
         else if (!count_q[0]) result = {twelves[15:0], earlier_q[23:8]};
         else result = {twelves, earlier_q[23:16]};
@@ -95,7 +93,7 @@ module vk_stream_function
     end else if (advance_i) begin
       {valid_q, last_q, valid_o} <= {valid_i, last_i, valid_q && gives};
       if (valid_q) begin
-        count_q <= fn_i == FnChecksum ? 4'd1 : fn_i == FnResidue && count_q[1] ? '0 : count_q + 4'd1;
+        count_q <= fn_i == FnChecksum ? 2'd1 : fn_i == FnResidue && count_q[1] ? '0 : count_q + 2'd1;
       end
     end
   end

@@ -31,7 +31,6 @@ package vk_stream_pkg;
     FnChecksum,     // of all steps
     FnSample,       // a step takes one field, and stores it as a halfword if it is below k
     FnScale32,      // a step takes one field: (a k + c) / 8 modulo 2^32
-    FnGather,       // of 16 steps: a bit for each half, set if a & c is not zero
     FnPack12,       // of four steps: three words, with 12 bits of each half
     FnWipe          // zeroes the source, a line at a time
   } function_e;

@@ -32,7 +32,6 @@ typedef enum {
     VK_FLOW_CHECKSUM,
     VK_FLOW_SAMPLE,
     VK_FLOW_SCALE_32,
-    VK_FLOW_GATHER,
     VK_FLOW_PACK_12,
     VK_FLOW_WIPE
 } vk_flow_function;

@@ -1,4 +1,5 @@
-/* Moving a Keccak state into and out of share i of the coprocessor's. A public one takes share 0. */
+/* Moving a Keccak state into and out of share i of the coprocessor's. A public one takes share 0.
+ */
 #ifndef VK_TARGETS_RV32_PQ_KECCAK_STATE_H
 #define VK_TARGETS_RV32_PQ_KECCAK_STATE_H
 

@@ -45,8 +45,8 @@ void vk_wide_intt(vk_poly *x, vk_wide_poly *wide) {
     VK_FLOW(VK_N, .from = wide, VK_FEEDING(VK_RING_WIDE | VK_RING_INVERSE));
     VK_FLOW(VK_POLY_WORDS, .from = x, VK_FEEDING(VK_RING_WIDE | VK_RING_LIFT));
     VK_FLOW(VK_POLY_WORDS, VK_TAKING(VK_RING_WIDE | VK_RING_LIFT), .second = x,
-            .function = VK_FLOW_MULTIPLY_ADD, .factor = Q,
-            .constant = ~((MODULUS - 1U) * VK_BOTH), .to = x);
+            .function = VK_FLOW_MULTIPLY_ADD, .factor = Q, .constant = ~((MODULUS - 1U) * VK_BOTH),
+            .to = x);
 }
 
 #endif

@@ -11,20 +11,25 @@ NO_REGISTER = (
 )
 """The DOM AND adds its inner and cross products with no register in between."""
 
+PRODUCTS_AT_ONCE = (
+    Patch("vk_masked_chi.sv", "& given_q[1-s].c)", "& (given_q[1-s].c ^ own.c))"),
+    Patch("vk_masked_chi.sv", " ^ ((crossed_q[s].b ^ Not) & first_c_q)", ""),
+)
+"""One of chi's gates adds its inner and cross products with no register in between."""
+
 REFRESH_OUTSIDE = (
-    Patch("vk_keccak_unit.sv", "(word_o), .mask_i,", "(word_o), .mask_i(chi_i ? mask_i : '0),"),
     Patch(
         "vk_keccak_unit.sv",
-        "chi_word[0] ^ iota};",
-        "chi_word[0] ^ iota} ^ {2{refresh_i && step ? mask_i : 32'd0}};",
+        "{chi_rows[1], chi_rows[0] ^ 160'(iota)};",
+        "{chi_rows[1], chi_rows[0] ^ 160'(iota)} ^ {10{mask_i}};",
     ),
 )
-"""The refresh adds its masks behind chi. So a glitch there sees a cross product and a mask."""
+"""A refresh adds its masks behind chi. So a glitch there sees a cross product and a mask."""
 
 SHARED_MULTIPLEXER = Patch(
     "vk_keccak_unit.sv",
-    ".word_i(word_o), .mask_i",
-    ".word_i(refresh_i && chi_i ? {word_o[0], word_o[1]} : word_o), .mask_i",
+    ".rows_i(rows), .mask_i",
+    ".rows_i(refresh_i && chi_i ? {rows[0], rows[1]} : rows), .mask_i",
 )
 """Chi's operands pass a multiplexer that could exchange the shares, though it never does."""
 

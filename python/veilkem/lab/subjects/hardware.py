@@ -61,7 +61,7 @@ _COUNT = "alone: a count over ten planes"
 _BATCH = "one batch of 32 coefficients"
 
 _SOUND = (
-    _alone("chi", "masked chi alone: a refresh, and two planes", _CHI, schedules.chi),
+    _alone("chi", "masked chi alone: one state", _CHI, schedules.chi),
     _alone("tree-dom", f"the DOM adder tree {_COUNT}", _DOM_TREE, partial(schedules.tree, 4)),
     _alone("tree-ti", f"the TI adder tree {_COUNT}", _TI_TREE, partial(schedules.tree, 8)),
     _alone("adder", "the secure adder alone: three additions", _ADDER, schedules.adder),

@@ -8,34 +8,26 @@ from veilkem.lab.rtl.toggles.lanes import Bits
 
 WIDTH = 32
 
-_CHI_PLANES, _CHI_DELAY, _CHI_PAUSE_AT = 2, 7, 12
+_CHI_STEPS, _CHI_DELAY, _PAUSE_AT = 10, 4, 6
 _TREE_PLANES, _TREE_BITS, _TREE_CYCLES = 10, 4, 6
 _ADDITIONS, _ADDER_CYCLES = 3, 8
 
 
 def chi(draws: Draws) -> Schedule:
-    """A refresh of two planes of the state, then chi of two."""
+    """Chi of a whole state, with one pause."""
     schedule = Schedule()
-    refreshed, planes = draws.secret(2, _CHI_PLANES, 5, 2, WIDTH)
-    _chi_pass(schedule, draws, refreshed, refreshed, refresh=1)
-    results = planes ^ ~np.roll(planes, -1, axis=1) & np.roll(planes, -2, axis=1)
-    _chi_pass(schedule, draws, planes, results, refresh=0)
+    rows = draws.secret(_CHI_STEPS + _CHI_DELAY, 5, WIDTH)
+    results = rows ^ ~np.roll(rows, -1, axis=1) & np.roll(rows, -2, axis=1)
+    shared = draws.shared(rows)
+    for step, mask in enumerate(draws.masks(len(rows), WIDTH)):
+        if step == _PAUSE_AT:
+            schedule.cycle(rows_i=shared[:, step])
+        if step >= _CHI_DELAY:
+            schedule.expect("rows_o", results[step - _CHI_DELAY])
+        schedule.cycle(step_i=1, rows_i=shared[:, step], mask_i=mask)
+    schedule.cycle(clear_i=1)
     schedule.idle(1)
     return schedule
-
-
-def _chi_pass(schedule: Schedule, draws: Draws, planes: Bits, results: Bits, refresh: int) -> None:
-    """With one pause."""
-    count = _CHI_PLANES * 10
-    following = draws.secret(_CHI_DELAY, WIDTH)
-    words = draws.shared(np.concatenate([planes.reshape(count, WIDTH, -1), following]))
-    for step, mask in enumerate(draws.masks(count + _CHI_DELAY, WIDTH)):
-        if step == _CHI_PAUSE_AT:
-            schedule.cycle(refresh_i=refresh, word_i=words[:, step])
-        if step >= _CHI_DELAY:
-            schedule.expect("word_o", results.reshape(count, WIDTH, -1)[step - _CHI_DELAY])
-        schedule.cycle(step_i=1, refresh_i=refresh, word_i=words[:, step], mask_i=mask)
-    schedule.cycle(clear_i=1)
 
 
 def tree(mask_words: int, draws: Draws) -> Schedule:

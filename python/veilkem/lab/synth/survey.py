@@ -11,8 +11,8 @@ from veilkem.lab.synth import area, clock
 from veilkem.lab.synth.separation import check_separation, masking_problems
 
 LUT_LIMIT = 17_000
-BUDGETED = ("ntt", "coprocessor")
-"""All accelerators of the masked system: the coprocessor holds the others, and what joins them."""
+BUDGETED = ("accelerators",)
+"""All those of the masked system, with what joins them."""
 
 CONTROL = Design("vk_separation_control", patches=faults.NO_BOUNDARIES)
 """Synthesis merges two of its registers and its gates, and removes its mask."""
@@ -40,8 +40,11 @@ PARTS = {
     "tree-ti": Part("vk_binomial_ti", masked=True),
     "adder": Part("vk_secure_adder", masked=True),
     "mask-source": Part("vk_mask_source"),
-    "queue": Part("vk_share_queue"),
+    "queue": Part("vk_queue"),
+    "ring": Part("vk_ring_unit"),
+    "stream": Part("vk_stream_unit", masked=True),
     "coprocessor": Part("vk_coprocessor", masked=True, timed=False),
+    "accelerators": Part("vk_accelerators", masked=True, timed=False),
     **{c.name.lower(): Part(c, masked=c == Config.MASKED, timed=False) for c in Config},
 }
 

@@ -45,8 +45,9 @@ VK_INLINE void put_planes(const uint32_t *word, unsigned count) {
     }
 }
 
-/* Queues share i of both operands, by way of the core. The slicer turns planes into words, a batch at a time. The adder
- * wants the words of x and y in turn, so those of x wait until the slicer has y. */
+/* Queues share i of both operands, by way of the core. The slicer turns planes into words, a batch
+ * at a time. The adder wants the words of x and y in turn, so those of x wait until the slicer has
+ * y. */
 VK_ONE_SHARE void put_operands(const void *job, size_t i) {
     const addition *part = job;
     const unsigned x_bits = part->x.shares >> i & 1 ? part->bits : 0;

@@ -24,8 +24,9 @@ enum {
 };
 
 /* Gives share i of floor(D (x - less)) + offset mod 2^15 to the instruction, but for the
- * reciprocal's error. less and offset go to share 0, and less may be null. A difference within 2q of
- * zero, times RECIPROCAL, is its quotient by q as a 32-bit fraction, of which 15 bits are kept. */
+ * reciprocal's error. less and offset go to share 0, and less may be null. A difference within 2q
+ * of zero, times RECIPROCAL, is its quotient by q as a 32-bit fraction, of which 15 bits are kept.
+ */
 VK_INLINE void put_scaled(uint32_t instruction, const vk_shared_poly *x, unsigned i,
                           const vk_poly *less, uint32_t offset) {
     VK_FLOW(VK_TAKEN_WORDS, .from = &x->share[i], .second = i == 0 ? less : NULL,

@@ -13,11 +13,10 @@ VK_INLINE void reset_slicer(unsigned i, unsigned width) {
 /* Planes come out lowest first, so those below first are read and dropped. */
 void vk_fields_to_planes(unsigned i, unsigned width, unsigned first, unsigned count) {
     reset_slicer(i, width);
-    VK_REPEAT(VK_BATCHES,
-              {{VK_SLICE_TAKE_WORD, width},
-               {VK_SLICE_READ_PLANE, first},
-               {VK_SLICE_GIVE_PLANE, count}},
-              .share = i);
+    VK_REPEAT(
+        VK_BATCHES,
+        {{VK_SLICE_TAKE_WORD, width}, {VK_SLICE_READ_PLANE, first}, {VK_SLICE_GIVE_PLANE, count}},
+        .share = i);
     reset_slicer(i, width);
 }
 
@@ -41,13 +40,8 @@ void vk_put_numbers(const vk_plane *planes, unsigned first, unsigned count) {
 
 void vk_get_numbers(vk_plane *planes, unsigned first, unsigned count) {
     for (unsigned i = 0; i < VK_SHARES; i++) {
-        if (count == 1) {
-            VK_FLOW(VK_TAKEN_WORDS, VK_OUT_OF(VK_SHARE_READ, i), .function = VK_FLOW_GATHER,
-                    .constant = 1U << first, .to = &planes->share[i]);
-        } else {
-            vk_fields_to_planes(i, VK_SLICE_PLANES, first, count);
-            vk_get_planes(planes, i, count);
-        }
+        vk_fields_to_planes(i, VK_SLICE_PLANES, first, count);
+        vk_get_planes(planes, i, count);
     }
 }
 

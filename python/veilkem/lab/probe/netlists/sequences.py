@@ -5,62 +5,64 @@ coprocessor's queues. So a port goes straight from one operand to the next. The 
 are zero while it waits for them.
 """
 
-import functools
-
 from veilkem.lab.probe.netlists.bench import Bench, Shared, Word
 from veilkem.lab.probe.netlists.formulas import Bit, Formulas
 
-_CHI_DELAY = 7
-_PLANE_WORDS = 10
+_CHI_DELAY = 4
+_CHI_STEPS = 10
 _COUNT_BITS = 4
 _LONGEST_WAIT = 16
 
 
 def run_chi(bench: Bench) -> None:
-    """A refresh; then passes at full speed, with a pause before every step, and with some; and
-    one that a zeroize cuts short."""
+    """Passes at full speed, with a pause before every step, and with some; and one that a zeroize
+    cuts short."""
     f = bench.formulas
     width = len(bench.netlist.inputs["mask_i"])
+    size = 5 * width
 
-    def wanted(words: list[Word], at: int) -> Word:
-        start = at - at % _PLANE_WORDS
-        own, first, second = (words[start + (at + 2 * n) % _PLANE_WORDS] for n in range(3))
-        return [f.xor(a, f.and_(b ^ 1, c)) for a, b, c in zip(own, first, second, strict=True)]
+    def wanted(rows: Word) -> Word:
+        return [
+            f.xor(rows[n], f.and_(rows[(n + width) % size] ^ 1, rows[(n + 2 * width) % size]))
+            for n in range(size)
+        ]
 
     bench.cycle(clear_i=True)
-    run_refresh(bench)
-    for planes, pauses in ((5, [0]), (2, [1]), (2, [0, 0, 2])):
-        steps = planes * _PLANE_WORDS + _CHI_DELAY
-        words = [bench.shared(width) for _ in range(steps)]
-        for step, word in enumerate(words):
+    for pauses in ([0], [1], [0, 0, 2]):
+        # The state's last rows are followed by the zeros that chi first gave back.
+        given = [bench.shared(size) for _ in range(_CHI_STEPS)]
+        given += [Shared([0] * size, [0] * 2 * size)] * _CHI_DELAY
+        for step, rows in enumerate(given):
             mask = bench.masks("mask_i")
             for waited in range(pauses[step % len(pauses)]):
-                bench.cycle(word_i=word.shares, mask_i=mask if waited else [0] * width)
-            last = step == steps - 1
-            out = bench.cycle(step_i=True, clear_i=last, word_i=word.shares, mask_i=mask)
+                bench.cycle(rows_i=rows.shares, mask_i=mask if waited else [0] * width)
+            last = step == len(given) - 1
+            out = bench.cycle(step_i=True, clear_i=last, rows_i=rows.shares, mask_i=mask)
             if step >= _CHI_DELAY:
-                secrets = [word.secret for word in words]
-                bench.expect_shared(out["word_o"], wanted(secrets, step - _CHI_DELAY))
-    for step in range(_PLANE_WORDS + 1):
-        word, cut = bench.shared(width), step == _PLANE_WORDS
-        bench.cycle(step_i=not cut, clear_i=cut, word_i=word.shares, mask_i=bench.masks("mask_i"))
+                bench.expect_shared(out["rows_o"], wanted(given[step - _CHI_DELAY].secret))
+    for step in range(_CHI_DELAY + 2):
+        rows, cut = bench.shared(size), step > _CHI_DELAY
+        bench.cycle(step_i=not cut, clear_i=cut, rows_i=rows.shares, mask_i=bench.masks("mask_i"))
     bench.cycle()
 
 
 def run_refresh(bench: Bench) -> None:
-    """Chi's refresh of a sharing that is not uniform: words repeat, or are public and unmasked."""
+    """A sharing that is not uniform: words repeat, or are public and unmasked."""
     width = len(bench.netlist.inputs["mask_i"])
     repeated = [bench.shared(width), bench.shared(width)]
     public = Shared([1] * width, [1] * width + [0] * width)
-    steps = 2 * _PLANE_WORDS + _CHI_DELAY
-    words = [repeated[step % 2] if step % 7 else public for step in range(steps)]
+    words = [repeated[step % 2] if step % 7 else public for step in range(2 * _CHI_STEPS)]
+    bench.cycle(clear_i=True)
     for step, word in enumerate(words):
-        cycle = functools.partial(bench.cycle, refresh_i=True, word_i=word.shares)
         if step % 3 == 2:
-            cycle()
-        out = cycle(step_i=True, clear_i=step == steps - 1, mask_i=bench.masks("mask_i"))
-        if step >= _CHI_DELAY:
-            bench.expect_shared(out["word_o"], words[step - _CHI_DELAY].secret)
+            bench.cycle(word_i=word.shares)
+        last = step == len(words) - 1
+        out = bench.cycle(
+            step_i=True, clear_i=last, word_i=word.shares, mask_i=bench.masks("mask_i")
+        )
+        if step > 0:
+            bench.expect_shared(out["word_o"], words[step - 1].secret)
+    bench.cycle()
 
 
 def run_tree(bench: Bench) -> None:

@@ -36,17 +36,17 @@ SETTING = _role([], [Domain.OPEN])
 ROLES = {
     # Ports.
     "clk_i|rst_ni|zeroize_i|zeroizing_o|clear_i": PUBLIC,
-    "req_i|funct7_i|funct3_i|rs2_i|done_o|entropy_valid_i|entropy_ready_o": PUBLIC,
+    "req_i|funct7_i|funct3_i|rs2_i|done_o|open_o|entropy_valid_i|entropy_ready_o": PUBLIC,
     r"rs1_i|result_o|bus_\w+_[io]|memory_[rw]data_[io]": OPEN,
-    r"streaming_o|memory_\w+_[io]": SETTING,
+    r"streaming_o|near_o|memory_\w+_[io]": SETTING,
     "entropy_i": MASK,
     # Registers and memories.
     r"locked_q|elapsed_q|open": PUBLIC,
     r"u_keccak\.g_masked\.steps_q": PUBLIC,
     r"u_share0\.u_state\..*": SHARES[0],
     r"u_share1\.u_state\..*": SHARES[1],
-    r"u_alu\.(has_first|wiped)_q": PUBLIC,
-    r"u_queue\.(write|written|read)_q": PUBLIC,
+    r"u_alu\.(has_first|wiped|uppers|has_upper)_q": PUBLIC,
+    r"u_(queue|pool)\.((write|read)_q|(filled|arriving)_o)": PUBLIC,
     r"u_alu\.g_share\[0\]\..*": SHARES[0],
     r"u_alu\.g_share\[1\]\..*": SHARES[1],
     r"u_source\.key_q": SEED,
@@ -54,16 +54,20 @@ ROLES = {
     r"u_source\.(seeded|keyed|working|half|left|\w*counter)_q": PUBLIC,
     r"u_buffer\.level_o": PUBLIC,
     r"u_buffer\.u_(newest|older)\..*": MASK,
+    r"u_pool\..*": MASK,
     r"u_slicer\.kind_q": SETTING,
     r"u_slicer\.bits_q": OPEN,
     r"u_ntt\..*": OPEN,
-    r"u_stream\.(.*u_(word|operands|results|stored|put)\..*|failed_q)": OPEN,
+    r"u_ring\.(u_sequencer\..*|(job|steps|odd)_q)": SETTING,
+    r"u_ring\..*": OPEN,
+    r"u_stream\.(.*u_(words|operands|results)\..*|.*failed_q)": OPEN,
     r"u_stream\..*": SETTING,
 }
 """The first pattern that matches a hierarchical name, or its end after a dot, gives the role."""
 
 GADGETS: dict[str, dict[str, tuple[Role, ...]]] = {
-    "vk_masked_chi": {"word_i": SHARES, "mask_i": (MASK,), "word_o": SHARES},
+    "vk_masked_chi": {"rows_i": SHARES, "mask_i": (MASK,), "rows_o": SHARES},
+    "vk_refresh": {"word_i": SHARES, "mask_i": (MASK,), "word_o": SHARES},
     "vk_binomial_dom": {"plane_i": SHARES, "masks_i": (MASK,), "count_o": SHARES},
     "vk_secure_adder": {
         **dict.fromkeys(("x_i", "y_i", "carry_i", "sum_o", "carry_o"), SHARES),

@@ -15,7 +15,7 @@ from veilkem.lab.rtl import faults, yosys
 from veilkem.lab.rtl.design import Design, Patch
 from veilkem.lab.rtl.netlist import gate_netlist
 
-PROBING_MODEL = "glitches-and-transitions-2"
+PROBING_MODEL = "glitches-and-transitions-3"
 """Names the model in the evidence. It changes with what a probe sees, and with the sequences."""
 
 
@@ -31,15 +31,22 @@ class Case:
 
 NARROW = {
     "chi": Case(Design("vk_masked_chi", {"Width": 2}), sequences.run_chi),
+    "refresh": Case(Design("vk_refresh", {"Width": 2}), sequences.run_refresh),
     "tree-dom": Case(Design("vk_binomial_dom", {"Lanes": 2}), sequences.run_tree),
     "tree-ti": Case(Design("vk_binomial_ti", {"Lanes": 2}), sequences.run_tree),
     "adder": Case(Design("vk_secure_adder", {"Width": 8}), sequences.run_adder),
 }
 PARTS = NARROW | {"adder-32": Case(Design("vk_secure_adder", {"Width": 32}), sequences.run_adder)}
 CONTROLS = {
-    "chi, DOM AND without its register": NARROW["chi"].patched(*faults.NO_REGISTER),
+    "chi, both products in one cycle": NARROW["chi"].patched(*faults.PRODUCTS_AT_ONCE),
+    "tree-dom, AND without its register": NARROW["tree-dom"].patched(*faults.NO_REGISTER),
     "adder, mask from the wrong index": NARROW["adder"].patched(faults.WRONG_INDEX),
-    **{f"{name}, masks off": replace(part, masks_off=True) for name, part in NARROW.items()},
+    # The refresh never joins the shares, so it has nothing to leak without its masks.
+    **{
+        f"{name}, masks off": replace(part, masks_off=True)
+        for name, part in NARROW.items()
+        if name != "refresh"
+    },
 }
 
 WIRING = {"wiring": Design("vk_accelerators")}

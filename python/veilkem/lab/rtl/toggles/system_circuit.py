@@ -1,7 +1,7 @@
 """The netlist of the system: its parts, its memory map and its ports."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -21,10 +21,11 @@ _PART_OF_INSTANCE = {
     "if_stage_i": "instruction fetch",
     "u_code": "instruction fetch",
     "u_core": "pipeline",
-    "u_data": "data memory",
-    "u_share": "second data memory",
+    "g_memory[2]": "second data memory",
+    "u_memories": "data memory",
     "u_peripherals": "peripherals",
     "u_ntt": "NTT unit",
+    "u_ring": "ring unit",
     "u_stream": "stream unit",
     "u_chi": "chi",
     "u_keccak": "Keccak state",
@@ -34,11 +35,17 @@ _PART_OF_INSTANCE = {
     "u_alu": "share queues",
     "u_source": "mask source",
     "u_buffer": "mask source",
+    "u_pool": "mask source",
     "u_coprocessor": "coprocessor's port",
 }
 """The first that a scope lies in gives its part."""
-_BASES = {"u_code": 0x0000_0000, "u_data": 0x0010_0000, "u_share": 0x1C10_0000}
-SECOND_STACK = (_BASES["u_share"], 4096)
+_BASES = {
+    "u_code": 0x0000_0000,
+    "g_memory[0]": 0x0010_0000,
+    "g_memory[1]": 0x0014_0000,
+    "g_memory[2]": 0x1C10_0000,
+}
+SECOND_STACK = (_BASES["g_memory[2]"], 4096)
 """Its address, and more than its size."""
 _PROGRAM_COUNTER = "u_core.u_cv32e40p.pc_id"
 _RESET_CYCLES = 2
@@ -57,11 +64,11 @@ class SystemCircuit:
         design = system_design(config)
         netlist = gate_netlist(design)
         self.circuit, self.digest = Circuit(netlist, part_of), design.digest()
-        self._memories = sorted(
-            (_BASES[instance], index)
-            for index, memory in enumerate(netlist.memories)
-            if (instance := memory.scope.rpartition(".")[2]) in _BASES
-        )
+        banks = sorted((memory.name, index) for index, memory in enumerate(netlist.memories))
+        self._banks = {
+            base: [index for name, index in banks if instance in name.split(".")]
+            for instance, base in _BASES.items()
+        }
         inputs, outputs = netlist.inputs, netlist.outputs
         wiring = functools.partial(
             Wiring,
@@ -79,9 +86,9 @@ class SystemCircuit:
         """Under reset, with these contents."""
         simulator = Simulator(self.circuit)
         for address, data in memory.items():
-            simulator.fill(
-                *self._locate(address), np.frombuffer(data + bytes(-len(data) % 4), "<u4")
-            )
+            words = np.frombuffer(data + bytes(-len(data) % 4), "<u4")
+            for bank, row, part in self._spread(address, len(words)):
+                simulator.fill(bank, row, words[part])
         simulator.run(Stimulus(self._still, lanes.zeros(1, 34)), _RESET_CYCLES)
         return simulator
 
@@ -102,16 +109,24 @@ class SystemCircuit:
         return bool(np.all(exited == lanes.ONES) and not np.any(faults))
 
     def store(self, simulator: Simulator, address: int, bits: Bits) -> None:
-        simulator.store(*self._locate(address), bits)
+        words = bits.reshape(-1, 32, lanes.LANE_WORDS)
+        for bank, row, part in self._spread(address, len(words)):
+            simulator.store(bank, row, words[part])
 
     def load(self, simulator: Simulator, address: int, size: int) -> Bits:
-        return simulator.load(*self._locate(address), -(-size // 4))
+        words = lanes.zeros(-(-size // 4), 32)
+        for bank, row, part in self._spread(address, len(words)):
+            words[part] = simulator.load(bank, row, len(words[part]))
+        return words
 
-    def _locate(self, address: int) -> tuple[int, int]:
-        """A memory, and a word of it."""
+    def _spread(self, address: int, count: int) -> Iterator[tuple[int, int, slice]]:
+        """Of so many words: each bank that holds some, their first row, and which they are."""
         assert address % 4 == 0
-        base, index = max(memory for memory in self._memories if memory[0] <= address)
-        return index, (address - base) // 4
+        base = max(base for base in self._banks if base <= address)
+        banks, first = self._banks[base], (address - base) // 4
+        for word in range(min(count, len(banks))):
+            row, bank = divmod(first + word, len(banks))
+            yield banks[bank], row, slice(word, None, len(banks))
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""The share queue, against a list."""
+"""The queue, against a list."""
 
 from random import Random
 
@@ -7,7 +7,7 @@ import pytest
 from veilkem.lab.rtl.design import Design
 from veilkem.lab.rtl.testbench import Testbench
 
-DESIGN = Design("vk_share_queue")
+DESIGN = Design("vk_queue")
 DEPTH = 256
 
 
@@ -26,7 +26,7 @@ def check(bench, rng, phases):
             pop, word = rng.random() < popping, rng.getrandbits(32)
             out = bench.cycle(push_i=push, word_i=word, pop_i=pop)
             assert (out.filled_o, out.arriving_o) == (bool(counted), bool(arriving))
-            assert not counted or out.word_o == counted[0]
+            assert (out.word_o, out.full_o) == ((counted or [0])[0], depths[-1] == DEPTH)
             counted, arriving = counted[pop:] + arriving, [word] * push
     return depths
 
@@ -42,10 +42,11 @@ def test_random_traffic_near_empty(bench):
 
 
 @pytest.mark.parametrize("words", [1, 100, DEPTH])
-def test_one_cycle_of_wipe_empties_it(bench, words):
+@pytest.mark.parametrize("port", ["wipe_i", "drop_i"])
+def test_one_cycle_empties_it(bench, words, port):
     rng = Random(0)
     check(bench, rng, [(words, 1, 0)])
-    bench.cycle(wipe_i=1)
+    bench.cycle(**{port: 1})
     check(bench, rng, [(3, 0, 1), (100, 0.6, 0.5)])
 
 
