@@ -180,7 +180,8 @@ def _page(results: Results) -> Page:
         section(
             "Two shares, with one wait state",
             "Every access of the instruction memory and of the data memories takes two cycles in "
-            "place of one, or more if the core and a stream wait at once. The last column divides the decapsulation by that of the table above.",
+            "place of one, or more if the core and a stream wait at once. The last column "
+            "divides the decapsulation by that of the table above.",
             _waiting(results),
         ),
         section(

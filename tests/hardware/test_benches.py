@@ -109,7 +109,8 @@ FAULTS = {
         "vk_masked_alu", "mask_take_o = add || count_up", "mask_take_o = add"),
     "a bit of the shut share is read": fault(
         coprocessor.DESIGN, partial(coprocessor.test_the_shut_share_never_shows, shut=1),
-        "vk_coprocessor", "to_core = from_share[0] |", "to_core = 32'(reading && alu_out[1][0]) | from_share[0] |"),
+        "vk_coprocessor", "to_core = from_share[0] |",
+        "to_core = 32'(reading && alu_out[1][0]) | from_share[0] |"),
     "a gate that does not shut": fault(
         coprocessor.DESIGN, partial(coprocessor.test_the_shut_share_never_shows, shut=0),
         "vk_gate", "{Width{open_i}}", "{{Width - 1{open_i}}, 1'b1}"),
@@ -141,7 +142,8 @@ FAULTS = {
         stream.DESIGN, streaming(stream.test_a_checksum_is_stored_and_compared),
         "vk_stream_engine", "result != partner", "result != result"),
     "a near second operand is overlooked": fault(
-        stream.DESIGN, streaming(stream.test_a_near_address_is_reported_until_all_is_done, "second"),
+        stream.DESIGN,
+        streaming(stream.test_a_near_address_is_reported_until_all_is_done, "second"),
         "vk_stream_unit", " || is_near({second_q, 2'd0})", ""),
     "a wrong offset in the lift": fault(
         ring.DESIGN, ring.test_products_modulo_a_power_of_two,

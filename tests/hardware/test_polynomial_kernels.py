@@ -23,8 +23,6 @@ strides = pytest.mark.parametrize("stride", [9, pytest.param(1, marks=pytest.mar
 class Alone:
     """The kernels without their twins, for the wide transform: its bytes are its own."""
 
-    shares, target = 1, "rv32-pq"
-
     def __getattr__(self, name):
         return lambda *arguments: system(1).run(name, *arguments)
 
@@ -137,7 +135,7 @@ def test_compression_and_comparison(q, bits):
 
 
 def calls(fill, shares=1):
-    """The transforms and products, the other kernels, and the unmasked gadgets, each with its arguments.
+    """The transforms and products, the other kernels, and the unmasked gadgets, with arguments.
 
     Their coefficients and bits come from fill(bound, count).
     """

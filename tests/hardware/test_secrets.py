@@ -93,11 +93,11 @@ def test_masked_decapsulation_takes_the_same_cycles_under_one_public_key(scheme)
 
 
 def test_share_1_has_its_frames_in_the_second_memory():
-    system, seen = start(program("LightSaber", 2), 2, 1), set()
+    system, seen = start(program("NewHope512", 2), 2, 1), set()
     untouched = set(words(system.read_memory(SHARE, SHARE_BYTES)))
     system.on_entry("vk_flush", lambda _: seen.update(words(system.read_memory(SHARE, 2048))))
-    run(system, "call_init")
-    run(system, "call_keygen")
+    for call in OPERATIONS[:4]:
+        run(system, call)
     assert len(seen - untouched) > 4
     assert set(words(system.read_memory(SHARE, SHARE_BYTES))) == {*untouched, bytes(4)}
 

@@ -102,8 +102,7 @@ def transformed(k, polys):
     """The narrow, the wide and the tight transforms of polynomials modulo 2^13."""
     polys = polys.astype(np.uint16, order="C")
     narrow, wide = np.zeros_like(polys), np.zeros(polys.shape, np.int32)
-    loose = k.target == "rv32-pq" and k.shares == 1
-    tight = np.zeros((len(polys), 384 if loose else 288), np.uint32)
+    tight = np.zeros((len(polys), 288), np.uint32)
     for j in range(len(polys)):
         k.vk_wide_ntt(wide[j], polys[j])
         k.vk_narrow_ntt(narrow[j], polys[j])

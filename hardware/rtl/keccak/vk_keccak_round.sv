@@ -45,7 +45,7 @@ module vk_keccak_round #(
     for (genvar n = 0; n < 25; n++) begin : g_lane
       assign mixed[n/5][n%5] = rows[n/5][n%5] ^ (~rows[n/5][(n+1)%5] & rows[n/5][(n+2)%5]);
     end
-    assign state_o = linear_i ? rows : mixed ^ 1600'(iota & vk_keccak_pkg::IotaBits);
+    assign state_o = linear_i ? rows : mixed ^ {1536'd0, iota & vk_keccak_pkg::IotaBits};
   end else begin : g_linear
     logic unused;
     assign unused = ^{linear_i, round_i};

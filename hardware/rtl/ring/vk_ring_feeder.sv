@@ -24,10 +24,10 @@ module vk_ring_feeder
     pair_t factor;
   } fed_t;
 
-  logic by_words, odd_q, completes;
+  logic by_words, odd_q, completes, valid_q;
   cell_t count_q;
   coeff_t offset, gamma, twisted;
-  fed_t fed_q;
+  pair_t value_q, factor_q;
   fed_t [MultiplierLatency-1:0] waiting_q;
 
   assign by_words = job_i.wide && (is_product(job_i.op) || job_i.op == JobInverse);
@@ -39,23 +39,28 @@ module vk_ring_feeder
     else offset = job_i.op == JobLift ? LiftOffset : '0;
   end
 
-  function automatic coeff_t lane_of(logic [31:0] word, int lane);
-    return by_words ? {word[27:16], word[11:0]} : coeff_t'(word[16*lane+:16]);
-  endfunction
+  pair_t value, factor;
+  assign value = by_words ? {2{value_i[27:16], value_i[11:0]}} :
+                            {coeff_t'(value_i[31:16]), coeff_t'(value_i[15:0])};
+  assign factor = by_words ? {2{factor_i[27:16], factor_i[11:0]}} :
+                             {coeff_t'(factor_i[31:16]), coeff_t'(factor_i[15:0])};
 
   always_ff @(posedge clk_i) begin
     odd_q <= !restart_i && (odd_q ^ (put_i && by_words));
     count_q <= restart_i ? '0 : count_q + cell_t'(completes);
-    fed_q.valid <= completes;
-    for (int lane = 0; lane < 2; lane++) begin
-      if (put_i && (!by_words || odd_q == lane[0])) begin
-        fed_q.value[lane] <= (lane_of(value_i, lane) ^ (job_i.op == JobSigned ? 4096 : 0)) + offset;
-        fed_q.factor[lane] <= lane_of(factor_i, lane);
-      end else if (fed_q.valid || restart_i) begin
-        {fed_q.value[lane], fed_q.factor[lane]} <= '0;
+    valid_q <= completes;
+    waiting_q <= {waiting_q[MultiplierLatency-2:0], valid_q ? {1'b1, value_q, factor_q} : fed_t'(0)};
+  end
+
+  for (genvar lane = 0; lane < 2; lane++) begin : g_lane
+    always_ff @(posedge clk_i) begin
+      if (put_i && (!by_words || odd_q == lane)) begin
+        value_q[lane]  <= (value[lane] ^ (job_i.op == JobSigned ? 4096 : 0)) + offset;
+        factor_q[lane] <= factor[lane];
+      end else if (valid_q || restart_i) begin
+        {value_q[lane], factor_q[lane]} <= '0;
       end
     end
-    waiting_q <= {waiting_q[MultiplierLatency-2:0], fed_q.valid ? fed_q : fed_t'(0)};
   end
 
   vk_ring_table u_gammas (
@@ -71,7 +76,7 @@ module vk_ring_feeder
       .clk_i,
       .hold_i   (1'b0),
       .wide_i   (job_i.wide),
-      .a_i      (pair_t'(fed_q.factor[1])),
+      .a_i      (pair_t'(factor_q[1])),
       .b_i      (pair_t'(gamma)),
       .product_o(twisted)
   );
