@@ -86,8 +86,6 @@ class SmallBoard(Operations, SmallDevice):
 class RiscvBoard(Operations, RiscvDevice):
     def __init__(self, shares, scheme, target, **options):
         super().__init__(shares, scheme, RISCV_TARGETS[target], **options)
-        self._masked = (target, shares) == ("rv32-pq", 2)
 
     def _words_around_a_request(self):
-        """The scrub that follows the callback reseeds the mask source, from the same port."""
-        return 0, 8 * self._masked
+        return 0, 0
