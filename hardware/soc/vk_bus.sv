@@ -11,6 +11,7 @@ module vk_bus
     input  request_t               request_i,
     input  logic     [Targets-1:0] select_i,    // at most one; with none, the transfer is a fault
     input  logic     [Targets-1:0] held_i,      // a transfer to one of these waits
+    input  logic                   may_wait_i,  // without it, a response that is due comes at once
     output logic                   gnt_o,
     output response_t              response_o,
     output logic                   waiting_o,   // a response is due, but not in this cycle
@@ -23,7 +24,8 @@ module vk_bus
 
   logic pending_q, fault_q, req;
 
-  assign waiting_o = pending_q && !response_o.rvalid;
+  // may_wait_i takes this long path out of a system that has no wait states.
+  assign waiting_o = may_wait_i && pending_q && !response_o.rvalid;
   assign req = request_i.req && !waiting_o;
   assign gnt_o = req && (select_i == '0 || (select_i & gnt_i) != '0);
   assign fault_o = fault_q;

@@ -51,19 +51,22 @@ module vk_memory
       logic [31:0] words[Bytes/4/Banks];
       logic [31:0] wdata, word_q;
       logic [3:0] chosen, write;
-      logic addressed, reads;
+      logic addressed, reads, forgets;
 
       assign addressed = Banks == 1 || addr[3:2] == b;
       assign chosen = by_lines_i ? line_i.be[b] : request_i.be & {4{addressed}};
       assign wdata = load ? load_data_i : request_i.wdata | line_wdata[b];
       assign write = {4{load && addressed}} | (chosen & {4{(gnt_o || line_gnt) && !read}});
       assign reads = read && (by_lines_i ? line_i.be[b] != '0 : addressed);
+      assign forgets = !reads && (read || (Forgets && line_ready_o));
 
+      // An idle memory's address follows the core's operands, so it must not enable the array.
       always_ff @(posedge clk_i) begin
         for (int i = 0; i < 4; i++) begin
           if (write[i]) words[addr[AddrBits-1:LowBits]][8*i+:8] <= wdata[8*i+:8];
         end
-        if (read || (Forgets && line_ready_o)) word_q <= reads ? words[addr[AddrBits-1:LowBits]] : '0;
+        if (forgets) word_q <= '0;
+        else if (reads) word_q <= words[addr[AddrBits-1:LowBits]];
       end
       assign words_q[b] = word_q;
     end else begin : g_absent

@@ -139,6 +139,7 @@ module vk_system
       .request_i  (data),
       .select_i   (select),
       .held_i     (held),
+      .may_wait_i (data_hold_q.response),
       .gnt_o      (data_gnt),
       .response_o (response),
       .waiting_o  (data_waiting),

@@ -3,7 +3,8 @@
 //
 // It stands between the core and the coprocessor. Its own instructions put commands in a queue, and
 // the core goes on while they run. Any other instruction waits until the last command has ended,
-// and then passes. The core gives addresses and constants, and gets back a verdict or an address.
+// and then passes; its answer comes from a register. The core gives addresses and constants, and
+// gets back a verdict or an address.
 module vk_stream_unit
   import vk_stream_pkg::*;
 #(
@@ -137,10 +138,10 @@ module vk_stream_unit
 
   // ---- the engine, and the coprocessor's port. Gates keep a stream's words from the core. ----
 
-  logic engine_req, answers;
+  logic engine_req, answers, passed_q;
   logic [9:0] engine_instruction;
   logic [15:0] engine_rs2;
-  logic [31:0] engine_rs1, engine_result, from_port, to_core;
+  logic [31:0] engine_rs1, engine_result, from_port, to_core, passed_word_q;
 
   vk_stream_engine u_engine (
       .start_i           (free && waiting && !halt_i),
@@ -155,7 +156,7 @@ module vk_stream_unit
       .*
   );
 
-  assign port_req_o = busy_o ? engine_req : req_i && !own;
+  assign port_req_o = busy_o ? engine_req : req_i && !own && !passed_q;
   assign port_instruction_o = busy_o ? engine_instruction : instruction_i;
   assign port_rs1_o = busy_o ? engine_rs1 : rs1_i;
   assign port_rs2_o = busy_o ? engine_rs2 : rs2_i[15:0];
@@ -163,9 +164,15 @@ module vk_stream_unit
   vk_gate u_from_port (.open_i(busy_o), .d_i(port_result_i), .q_o(from_port));
   vk_gate u_to_core (.open_i(!busy_o), .d_i(port_result_i), .q_o(to_core));
 
+  // The register keeps the coprocessor's logic out of the path on which the core stalls.
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) {passed_q, passed_word_q} <= '0;
+    else {passed_q, passed_word_q} <= {!busy_o && port_done_i, to_core};
+  end
+
   assign answers = awaited_q && drained && !halt_i;
   assign done_o = answers || (!halt_i && (shaping || formatting || setting || (posting && !full) ||
-                                          (!busy_o && port_done_i)));
-  assign result_o = to_core | (answers ? engine_result : '0);
+                                          passed_q));
+  assign result_o = (halt_i ? '0 : passed_word_q) | (answers ? engine_result : '0);
 
 endmodule
