@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from veilkem.lab.report.evidence import Summary, chosen
 from veilkem.lab.rtl import faults, yosys
+from veilkem.lab.rtl.core import core_files
 from veilkem.lab.rtl.design import Design
 from veilkem.lab.rtl.system import Config, system_design
 from veilkem.lab.synth import area, clock
@@ -26,8 +27,9 @@ class Part(NamedTuple):
     """The largest parts take too long to route."""
 
     def design(self) -> Design:
-        module = self.module
-        return system_design(module) if isinstance(module, Config) else Design(module)
+        if isinstance(self.module, Config):
+            return system_design(self.module)
+        return Design(self.module, files=core_files() if self.module == "vk_core" else ())
 
 
 PARTS = {
@@ -45,6 +47,7 @@ PARTS = {
     "stream": Part("vk_stream_unit", masked=True),
     "coprocessor": Part("vk_coprocessor", masked=True, timed=False),
     "accelerators": Part("vk_accelerators", masked=True, timed=False),
+    "core": Part("vk_core"),
     **{c.name.lower(): Part(c, masked=c == Config.MASKED, timed=False) for c in Config},
 }
 
