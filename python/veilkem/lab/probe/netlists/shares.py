@@ -60,7 +60,7 @@ ROLES = {
     r"u_ntt\..*": OPEN,
     r"u_ring\.(u_sequencer\..*|(job|steps|odd)_q)": SETTING,
     r"u_ring\..*": OPEN,
-    r"u_stream\.(.*u_(words|operands|results)\..*|.*failed_q)": OPEN,
+    r"u_stream\.(.*u_(words|operands|results)\..*|.*failed_q|passed_word_q)": OPEN,
     r"u_stream\..*": SETTING,
 }
 """The first pattern that matches a hierarchical name, or its end after a dot, gives the role."""
