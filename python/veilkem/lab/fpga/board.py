@@ -14,7 +14,7 @@ from veilkem.schemes import Scheme
 
 FOLDER = HARDWARE / "fpga"
 SHARES = 2
-MEGAHERTZ = 30
+MEGAHERTZ = 25
 """The fastest clock of the PLL at which timing is met."""
 
 _CLOCKS = range(10, 101, 5)
