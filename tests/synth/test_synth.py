@@ -65,6 +65,15 @@ def test_the_budget_is_a_limit(cli, monkeypatch, untimed):
     assert cli(*CHI).status == 1
 
 
+def test_the_ntt_and_the_coprocessor_together_check_the_whole_budget(monkeypatch, untimed):
+    for name in ("ntt", "coprocessor"):
+        monkeypatch.setitem(survey.PARTS, name, survey.Part("vk_queue", timed=False))
+    monkeypatch.setitem(survey.PARTS, "accelerators", survey.PARTS["chi"])
+    luts = area.area_of(area.xilinx_cells(Design("vk_masked_chi")).cells).luts
+    assert survey.survey(["ntt", "coprocessor"])["budget"]["luts"] == luts
+    assert survey.survey(["ntt"])["budget"] is None
+
+
 def test_luts_count_in_every_role():
     def area_of(*kinds):
         return area.area_of(Cell(kind, "", "", {}, {}, {}) for kind in kinds)

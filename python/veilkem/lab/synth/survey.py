@@ -14,6 +14,8 @@ from veilkem.lab.synth.separation import check_separation, masking_problems
 LUT_LIMIT = 17_000
 BUDGETED = ("accelerators",)
 """All those of the masked system, with what joins them."""
+_ALSO_BUDGETED = {"ntt", "coprocessor"}
+"""Asking for both of these checks the budget too."""
 
 CONTROL = Design("vk_separation_control", patches=faults.NO_BOUNDARIES)
 """Synthesis merges two of its registers and its gates, and removes its mask."""
@@ -63,8 +65,9 @@ def survey(names: Sequence[str], track: Callable[[list[str]], Iterable[str]] = i
         else:
             control = check_separation(CONTROL, area.xilinx_cells(CONTROL))._asdict()
     budget = None
-    if results.keys() >= set(BUDGETED):
-        budget = {"luts": sum(results[name]["luts"] for name in BUDGETED), "limit": LUT_LIMIT}
+    if results.keys() >= set(BUDGETED) or results.keys() >= _ALSO_BUDGETED:
+        budgeted = (results.get(name) or _measure(PARTS[name]) for name in BUDGETED)
+        budget = {"luts": sum(result["luts"] for result in budgeted), "limit": LUT_LIMIT}
     summary = {**versions, "parts": list(results.values()), "budget": budget, "control": control}
     return {"verdict": "fail" if problems(summary) else "pass", **summary}
 
