@@ -90,6 +90,7 @@ veilkem_status vk_key_empty(const veilkem_key *key) {
         return VEILKEM_ERROR_ARGUMENT;
     }
     vk_wipe(key->private_storage, veilkem_key_storage_size(key->private_scheme) / sizeof(uint32_t));
+    vk_wait_for_units();
     return VEILKEM_OK;
 }
 

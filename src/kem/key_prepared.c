@@ -1,6 +1,7 @@
 /* The expanded public matrix, which a key may keep in a buffer of the caller's. */
 #include "kem/key_integrity.h"
 #include "kernels/checking.h"
+#include "kernels/memory.h"
 
 static size_t words_of(const veilkem_scheme *scheme) {
     return scheme->prepared_size / sizeof(uint32_t);
@@ -49,6 +50,7 @@ VK_SMALL veilkem_status veilkem_key_prepare(veilkem_context *ctx, veilkem_key *k
     if (matrix == NULL && matrix_size == 0) {
         parts.state->body.matrix = NULL;
         vk_key_mark_filled(&parts);
+        vk_wait_for_units();
         return VEILKEM_OK;
     }
     status = check_arguments(ctx, key, matrix, matrix_size);

@@ -51,5 +51,6 @@ void(veilkem_secret_unmask)(uint8_t out[32], const veilkem_secret *secret) {
 void(veilkem_secret_wipe)(veilkem_secret *secret) {
     if (secret != NULL) {
         vk_wipe((uint32_t *)secret, sizeof *secret / sizeof(uint32_t));
+        vk_wait_for_units();
     }
 }

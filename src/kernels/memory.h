@@ -30,11 +30,14 @@ void vk_drop_registers(void);
  * of its own frame there, whose padding it cannot reach. */
 void vk_cover(void);
 
-/* Clears what an operation has left in a target's accelerators. */
 #ifdef VK_HAS_UNITS
+/* Clears what an operation has left in a target's accelerators. */
 void vk_clear_units(void);
+/* There a kernel may return before its work is done. A call must not, or a reset could drop it. */
+void vk_wait_for_units(void);
 #else
 #define vk_clear_units() ((void)0)
+#define vk_wait_for_units() ((void)0)
 #endif
 
 /* The last step of a call that has handled shares. It must run in that call's own frame. */
@@ -42,6 +45,7 @@ static inline __attribute__((always_inline)) void vk_clear_stack(void) {
     vk_clear_units();
     vk_scrub();
     vk_cover();
+    vk_wait_for_units();
     __asm__ volatile("" ::: "memory"); /* forbids a tail call, which would start from higher up */
 }
 

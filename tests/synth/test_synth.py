@@ -31,8 +31,8 @@ def test_a_part_is_measured_and_checked(cli, tmp_path, untimed):
     assert outcome.status == 0, outcome.err
     summary = json.loads(outcome.out)
     (chi,) = summary["parts"]
-    share_registers = 2 * 32 * (13 + 2 + 2)  # the line, the operands and the products
-    assert chi["masking"]["registers"] == share_registers == chi["flip_flops"] - 4
+    share_registers = 2 * 32 * (6 + 8 + 6 + 7)  # the four stages
+    assert chi["masking"]["registers"] == share_registers == chi["flip_flops"]
     assert 200 < chi["luts"] < 1488 and chi["dsps"] == chi["block_rams"] == 0
     assert summary["budget"] is None
     assert summary["control"]["removed"] == ["mask_i[0] to u_sum.q_o[0]"]
@@ -42,7 +42,7 @@ def test_a_part_is_measured_and_checked(cli, tmp_path, untimed):
 
 
 def test_a_merged_register_and_a_removed_mask_fail_the_run(cli, monkeypatch):
-    monkeypatch.setattr(survey, "Design", lambda _: survey.CONTROL)
+    monkeypatch.setattr(survey, "Design", lambda *_, **__: survey.CONTROL)
     monkeypatch.setitem(survey.PARTS, "chi", survey.Part("", masked=True, timed=False))
     outcome = cli(*CHI)
     assert outcome.status == 1

@@ -20,9 +20,11 @@ if TYPE_CHECKING:
 
 _SYNTH_PARTS = (
     "ntt, keccak-round, keccak, chi, slicer, tree-dom, tree-ti, adder, mask-source, queue, "
-    "coprocessor, plain, accelerated or masked; by default all."
+    "ring, stream, coprocessor, accelerators, core, plain, accelerated or masked; by default all."
 )
-_VERIFY_PARTS = "chi, tree-dom, tree-ti, adder, wiring or adder-32; by default all but the last."
+_VERIFY_PARTS = (
+    "chi, refresh, tree-dom, tree-ti, adder, wiring or adder-32; by default all but the last."
+)
 
 
 def synth(

@@ -23,10 +23,14 @@ void vk_xor(uint32_t *out, const uint32_t *in, size_t words) {
     VK_FLOW(words, .from = in, .second = out, .function = VK_FLOW_XOR, .to = out);
 }
 
+void vk_wait_for_units(void) {
+    (void)VK_AWAIT(0);
+}
+
 /* The registers are clean already. But an interrupt would have to wait for the flows that a section
  * has left behind, so they count as a part of it. */
 void vk_drop_registers(void) {
-    (void)VK_AWAIT(0);
+    vk_wait_for_units();
 }
 
 #endif

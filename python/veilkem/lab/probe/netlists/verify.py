@@ -65,6 +65,7 @@ def verify(names: Sequence[str], track: Callable[[list[str]], Iterable[str]] = i
 
     The exact check's controls run in either case, and the wiring's run with it.
     """
+    names = [*names, *["refresh"] * ("chi" in names)]  # chi is safe only after it
     named = chosen({**PARTS, **WIRING}, names) or {**NARROW, **WIRING}
     parts = {name: PARTS[name] for name in named if name in PARTS}
     cases = parts | CONTROLS
