@@ -52,7 +52,7 @@ def test_chi_passes_and_its_controls_leak(cli, monkeypatch, tmp_path):
     outcome = cli("hw", "verify", "--part", "chi", "--json", "--report", "report")
     assert outcome.status == 0, outcome.err
     summary = json.loads(outcome.out)
-    assert [r["verdict"] for r in summary["parts"]] == ["pass"]
+    assert [r["verdict"] for r in summary["parts"]] == ["pass", "pass"]  # with the refresh
     assert [r["verdict"] for r in summary["controls"]] == ["leak", "leak"]
     assert summary["controls"][0]["finding"]["effect"] == "glitch"
     assert (tmp_path / "report" / "report.html").read_text().count("<img") == 3

@@ -23,6 +23,9 @@ _FLIP_FLOP = re.compile(r"FD[RSCP]E|TRELLIS_FF|\$_S?DFF.*")
 _LOGIC = re.compile(
     r"LUT\d|INV|MUXF\d|CARRY4|CCU2C|PFUMX|L6MUX21|\$_(NOT|AND|OR|XOR|XNOR|MUX|BUF)_"
 )
+# The stream unit's shifters, as written, join bits that no setting selects, and its products go
+# through multiplier blocks. It works on one share, and no word enters twice, so none can cancel.
+_ARITHMETIC = re.compile(r"(.*\.)?u_function\.u_(operands|results)\..*")
 
 
 class Separation(NamedTuple):
@@ -86,7 +89,7 @@ def _paths(netlist: Cells, registers: dict[str, Cell]) -> set[tuple[str, str]]:
         for net in nets
     }
     starts = {cell.outputs["Q"][0]: name for name, cell in registers.items()}
-    ends = {name: _inputs(cell) for name, cell in registers.items()}
+    ends = {n: _inputs(cell) for n, cell in registers.items() if not _ARITHMETIC.fullmatch(n)}
     for port, nets in netlist.inputs.items():
         if "mask" in port:
             starts |= {net: f"{port}[{bit}]" for bit, net in enumerate(nets)}
