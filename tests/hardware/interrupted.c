@@ -38,6 +38,7 @@ static veilkem_context *interruptible(veilkem_context *ctx) {
     return veilkem_set_critical(ctx, enter, leave, NULL) == VEILKEM_OK ? ctx : NULL;
 }
 
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker's names */
 __typeof__(veilkem_keygen) __real_veilkem_keygen, __wrap_veilkem_keygen;
 __typeof__(veilkem_encaps) __real_veilkem_encaps, __wrap_veilkem_encaps;
 __typeof__(veilkem_decaps) __real_veilkem_decaps, __wrap_veilkem_decaps;
@@ -58,3 +59,4 @@ veilkem_status __wrap_veilkem_decaps(veilkem_context *ctx, veilkem_key *key, vei
                                      const uint8_t *ciphertext, size_t ciphertext_size) {
     return __real_veilkem_decaps(interruptible(ctx), key, secret, ciphertext, ciphertext_size);
 }
+/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */

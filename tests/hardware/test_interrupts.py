@@ -13,7 +13,7 @@ from veilkem.schemes import find_scheme
 OPERATIONS = ("keygen", "encaps", "decaps")
 INTERVAL = 200
 """The mean cycles between requests."""
-LONGEST_SECTION = {"ML-KEM-768": 18_000, "Saber": 6_500, "NewHope1024": 30_000}
+LONGEST_SECTION = {"ML-KEM-768": 2_500, "Saber": 2_100, "NewHope1024": 30_000}
 
 
 def operate(scheme, shares, unguarded=False, **options):

@@ -121,7 +121,7 @@ OMITTED = {
     "last-cells": ("vk_ntt_unit", "clear_i && !datapath_busy", "clear_i && !(&cursor_q[12:1])"),
     "command": ("vk_ntt_unit", ".stop_i         (clear_i)", ".stop_i(1'b0)"),
     "state-1": ("vk_coprocessor", "clear_i ? 2'b11", "clear_i ? 2'b01"),
-    "mask-buffer": ("vk_coprocessor", "(others_take || pooling)", "(!clear_i && (others_take || pooling))"),
+    "mask-buffer": ("vk_coprocessor", "(others_take ||", "(others_take && !clear_i ||"),
     "mask-pool": ("vk_coprocessor", ".wipe_i    (wiping)", ".wipe_i(wiping && !clear_i)"),
     "key": ("vk_mask_source", "key_q <= {32'd0, key_q[7:1]};", ""),
     "ready-block": ("vk_mask_source", "hand_over || clear_i", "hand_over"),

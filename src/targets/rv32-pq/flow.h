@@ -127,6 +127,6 @@ VK_INLINE void vk_repeat(vk_program program) {
             .constant = vk_line(&program, 2) + vk_line(&program, 3));
 }
 
-#define VK_REPEAT(...) vk_repeat((vk_program){__VA_ARGS__})
+#define VK_REPEAT(...) vk_repeat((vk_program){.turns = __VA_ARGS__})
 
 #endif
