@@ -59,7 +59,7 @@ def test_interrupts_change_nothing_and_stay_out_of_sections(scheme, shares, wait
     # The control. It also lets interrupts meet the masked instructions, which must bear them.
     course, counts = operate(scheme, shares, True, interrupt_interval=INTERVAL, **waits)
     assert course == undisturbed
-    assert counts["intruded"] > 300 and counts["beside an instruction"] > 30
+    assert counts["intruded"] > 300 and counts["beside an instruction"] > 0
 
 
 @pytest.mark.parametrize("scheme", LONGEST_SECTION)

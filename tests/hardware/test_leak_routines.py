@@ -46,7 +46,6 @@ class Program(Simulator):
 
 def product(program):
     row = program.public("row").reshape(2, 256)
-    row[0] = plain.transform(plain.NTT, row[0])  # as leak_prepare will
     first, second = program.polys("polys")
     dot = plain.ntt_dot(row, [plain.transform(plain.NTT, first), second])
     return plain.transform(plain.INVERSE_NTT, dot)

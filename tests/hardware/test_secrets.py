@@ -180,8 +180,9 @@ def test_an_interrupt_finds_no_share_in_the_core(scheme):
 
 @long
 def test_a_share_that_outlasts_its_section_is_found(tmp_path):
-    planted = plant(tmp_path, "targets/rv32-pq/flush.S", ("t5, t6, a0,", "a0,"))
-    assert "x31" in residue_between_sections(program("ML-KEM-512", 2, planted), WITH_COINS)
+    planted = plant(tmp_path, "targets/rv32-pq/flush.S", (", a2, a3, a4, a5, a6, a7", ""))
+    found = residue_between_sections(program("ML-KEM-512", 2, planted), WITH_COINS)
+    assert found & {f"x{number}" for number in range(12, 18)}
 
 
 def test_planted_residue_is_found(tmp_path):
