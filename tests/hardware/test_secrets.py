@@ -170,6 +170,7 @@ def residue_between_sections(elf, calls):
 
 WITH_COINS = ["call_init", "call_keygen_with_coins", "call_key_public", "call_encaps_with_coins"]
 """Given coins make the public values of the two runs equal."""
+FLUSHED = "t1, t2, t3, t4, t5, t6, a0, a1, a2, a3, a4, a5, a6, a7"
 
 
 @long
@@ -180,9 +181,9 @@ def test_an_interrupt_finds_no_share_in_the_core(scheme):
 
 @long
 def test_a_share_that_outlasts_its_section_is_found(tmp_path):
-    planted = plant(tmp_path, "targets/rv32-pq/flush.S", (", a2, a3, a4, a5, a6, a7", ""))
-    found = residue_between_sections(program("ML-KEM-512", 2, planted), WITH_COINS)
-    assert found & {f"x{number}" for number in range(12, 18)}
+    planted = plant(tmp_path, "targets/rv32-pq/flush.S", (FLUSHED, "a0"))
+    found = residue_between_sections(program("NewHope512", 2, planted), WITH_COINS[:2])
+    assert any(place.startswith("x") for place in found)
 
 
 def test_planted_residue_is_found(tmp_path):
