@@ -24,10 +24,12 @@ SECTIONS
     .rodata : ALIGN(8) { *(.rodata .rodata.* .srodata .srodata.*) } > DATA :data
     .data : ALIGN(8) { *(.data .data.* .sdata .sdata.*) } > DATA :data
 
-    /* The workspace and the key belong in the far half, where the stream unit can work on them
-     * while the core uses the near half. Elsewhere they are as safe, but slower. */
+    /* Only rv32-pq defines vk_flush_depth. Its workspace and key belong in the far half, where the
+     * stream unit can work on them while the core uses the near half. Those of rv32im must share
+     * the near half with the stack, since its flush clears only that RAM's output register. */
     far_start = ORIGIN(DATA) + LENGTH(DATA) / 2;
-    .bss (SIZEOF(.bss) <= LENGTH(DATA) / 2 ? MAX(ALIGN(16), far_start) : ALIGN(16)) (NOLOAD) :
+    .bss (DEFINED(vk_flush_depth) && SIZEOF(.bss) <= LENGTH(DATA) / 2 ?
+          MAX(ALIGN(16), far_start) : ALIGN(16)) (NOLOAD) :
     {
         *(.sbss .sbss.* .bss .bss.* COMMON)
     } > DATA :zeros
