@@ -15,7 +15,7 @@ from veilkem.schemes import Scheme
 FOLDER = HARDWARE / "fpga"
 SHARES = 2
 MEGAHERTZ = 25
-"""The fastest clock of the PLL at which timing is met."""
+"""Timing is met with a margin, so that another firmware or seed is likely to meet it too."""
 
 _CLOCKS = range(10, 101, 5)
 # As in vk_boot_loader.sv: the instruction memory, and then the start of the data memory.
