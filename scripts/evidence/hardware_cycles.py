@@ -193,8 +193,9 @@ def _page(results: Results) -> Page:
         ),
         section(
             "One share",
-            "One share is no protection. On the `rv32` rows, Table 7 is the paper's core without "
-            "its accelerators.",
+            "One share is no protection. Its system lacks the masked adders, so the core samples "
+            "the noise and rounds, and it can be slower than two shares. On the `rv32` rows, "
+            "Table 7 is the paper's core without its accelerators.",
             _unmasked(results),
         ),
         section(

@@ -1,5 +1,5 @@
 /* ML-KEM's public polynomials from bytes: the matrix, and the ciphertext. A caller includes
- * kernels/portable/public_polys.inc, which has the two kernels unless the target supplies them. */
+ * kernels/public_polys.inc, which has the two kernels unless the target supplies them. */
 #ifndef VK_KERNELS_PUBLIC_POLYS_H
 #define VK_KERNELS_PUBLIC_POLYS_H
 

@@ -55,7 +55,7 @@ def test_chi_passes_and_its_controls_leak(cli, monkeypatch, tmp_path):
     assert [r["verdict"] for r in summary["parts"]] == ["pass", "pass"]  # with the refresh
     assert [r["verdict"] for r in summary["controls"]] == ["leak", "leak"]
     assert summary["controls"][0]["finding"]["effect"] == "glitch"
-    assert (tmp_path / "report" / "report.html").read_text().count("<img") == 3
+    assert (tmp_path / "report" / "report.html").read_text().count("<img") == 4
 
 
 def test_a_flaw_that_only_a_transition_shows(cli, monkeypatch, one_control):

@@ -8,11 +8,15 @@ import pytest
 from support.builds import ROOT
 from support.host import checked
 
+ONLY_ON_RV32_PQ = {"vk_clear_units", "vk_wait_for_units", "vk_portable_same_bytes", "vk_decompress"}
+"""Elsewhere they are macros or static, and have no twin. tests/hardware runs them."""
+
 
 def kernel_names(shares=None):
     """The functions of kernels/*.h: those at this share count, or else all."""
     header = "".join(path.read_text() for path in sorted(ROOT.glob("src/kernels/*.h")))
     names = re.findall(r"^\w+ (vk_\w+)\(", header, re.MULTILINE)
+    names = [name for name in names if name not in ONLY_ON_RV32_PQ]
     return names if shares is None else [n for n in names if n in checked(shares).functions()]
 
 

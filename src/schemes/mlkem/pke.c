@@ -7,7 +7,7 @@
 #include "kernels/modular.h"
 #include "kernels/ntt.h"
 #include "kernels/packing.h"
-#include "kernels/portable/public_polys.inc"
+#include "kernels/public_polys.inc"
 #include "schemes/mlkem/mlkem.h"
 
 const vk_mlkem_parameters vk_mlkem_512 = {.eta1 = 3, .du = 10};

@@ -2,7 +2,7 @@
 #include "hash/sponge.h"
 #include "kernels/memory.h"
 #include "kernels/ntt.h"
-#include "kernels/portable/public_polys.inc"
+#include "kernels/public_polys.inc"
 #include "schemes/mlkem/mlkem.h"
 
 void vk_mlkem_matrix_row(vk_work *work, vk_poly *row, const uint8_t *rho, size_t rank, size_t i,
