@@ -117,7 +117,8 @@ def _page(results: Results) -> Page:
         section(
             "A decapsulation in pictures",
             "The picture follows the score along the cycles. One run alone may cross the "
-            "threshold by chance, so only the dark line decides.",
+            "threshold by chance, so only the dark line decides. The band names the function that "
+            "the core is in, often while it waits for earlier commands.",
             _OVER_TIME.link(results),
         ),
     )
